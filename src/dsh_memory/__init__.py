@@ -1,0 +1,1 @@
+"""Memory for coding agents in which every fact can show its evidence."""

@@ -1,0 +1,1 @@
+"""From a memory back to the words it came from."""

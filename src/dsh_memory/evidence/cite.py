@@ -1,0 +1,98 @@
+"""Find a quote in a session, and make the citation and excerpt for it."""
+
+import re
+import secrets
+import unicodedata
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from ..sessions.session import Event, Session, message_key
+from ..text import digest, now
+from ..vault.memory import Citation
+from ..vault.proposals import Evidence
+
+COMMAND = "command"  # The host of what a person gives to `remember`.
+
+_CONTEXT = 4000  # Characters that an excerpt keeps on each side of the quote.
+_PUNCTUATION = str.maketrans("‘’“”「」–—。", '\'\'""""--.')
+_ROLE_ORDER = {"human": 0, "assistant": 1, "tool": 2}
+
+
+class Excerpt(Struct, omit_defaults=True):
+    """The redacted copy of cited events that stays with a memory."""
+
+    events: list[Event]
+    key: str = ""  # Of the session in the archive.
+    source: str = ""  # Where the log lay.
+
+
+class Found(Struct, frozen=True):
+    event: Event
+    span: tuple[int, int]
+
+    @property
+    def quote(self) -> str:
+        return self.event.text[slice(*self.span)]
+
+
+def find(quote: str, events: Iterable[Event]) -> Found | None:
+    """The best place where these words stand: a person's before the assistant's or a tool's, then the latest.
+
+    Models straighten quotation marks and reflow lines, so case, width and white space are ignored. Words are not.
+    """
+    needle = _fold(quote).strip("\"'").rstrip(".")
+    best = None
+    for event in events if len(needle) > 1 else ():
+        better = event.is_evidence and (best is None or _ROLE_ORDER[event.role] <= _ROLE_ORDER[best.event.role])
+        if better and (span := _span(quote, needle, event.text)):
+            best = Found(event, span)
+    return best
+
+
+def cite(session: Session, source: str, found: Found) -> Evidence:
+    event, (start, end) = found.event, found.span
+    citation = Citation(
+        session.id,
+        event.seq,
+        event.seq,
+        host=session.host,
+        format=session.format,
+        ids=(event.id,) if event.id else (),
+        hash=events_hash([event]),
+        quote=found.quote,
+        said_at=event.time or now(),
+        message=message_key(session.id, event),
+        span=found.span,
+    )
+    left, right = max(0, start - _CONTEXT), end + _CONTEXT
+    text = ("… " if left else "") + event.text[left:right] + (" …" if right < len(event.text) else "")
+    return Evidence(citation, msgspec.to_builtins(Excerpt([event.with_text(text)], session.key, source)))
+
+
+def cite_command(text: str) -> Evidence:
+    """What a person gives to `remember` is its own excerpt."""
+    event = Event(0, "human", text, time=now())
+    session_id = f"remember-{secrets.token_hex(4)}"
+    citation = Citation(session_id, 0, 0, host=COMMAND, hash=events_hash([event]), quote=text, said_at=event.time)
+    return Evidence(citation, msgspec.to_builtins(Excerpt([event])))
+
+
+def events_hash(events: Iterable[Event]) -> str:
+    return digest(*(event.text_hash for event in events))
+
+
+def _fold(text: str) -> str:
+    return re.sub(r"\s+", "", unicodedata.normalize("NFKD", text).casefold()).translate(_PUNCTUATION)
+
+
+def _span(quote: str, needle: str, text: str) -> tuple[int, int] | None:
+    if (start := text.find(quote.strip())) >= 0:
+        return start, start + len(quote.strip())
+    if needle not in _fold(text):
+        return None
+    pieces = [_fold(char) for char in text]
+    origins = [index for index, piece in enumerate(pieces) for _ in piece]
+    start = "".join(pieces).find(needle)
+    return (origins[start], origins[start + len(needle) - 1] + 1) if start >= 0 else None

@@ -1,0 +1,142 @@
+"""Follow a citation to its events, and say whether they still are what was cited."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from .. import files
+from ..errors import NotFound, Unreadable
+from ..sessions import discovery
+from ..sessions.archive import Archive, cleaned
+from ..sessions.session import Event
+from ..vault.draft import excerpt_path
+from ..vault.layout import Vault
+from ..vault.memory import Citation, Memory
+from .cite import COMMAND, Excerpt, events_hash
+from .mask import deleted_words
+
+State = Literal["verified", "moved", "changed", "source-gone", "unchecked"]
+
+MAX_AROUND = 50
+_MAX_EVENTS = 500
+
+
+class Expansion(Struct):
+    state: State
+    events: list[Event]  # The cited ones: from the log, or from the excerpt if the log no longer has them.
+    citation: Citation
+    index: int
+    before: list[Event] = []
+    after: list[Event] = []
+    excerpt: list[Event] = []  # What was cited, if the log now says something else.
+    outdated: bool = False  # The memory has been reworded since this was cited.
+
+
+class _Stretch(Struct):
+    before: list[Event]
+    cited: list[Event]
+    after: list[Event]
+
+
+def expand(vault: Vault, memory: Memory, index: int | None = None, around: int = 0) -> Expansion:
+    total = len(memory.citations)
+    index = total - 1 if index is None else index
+    if not 0 <= index < total:
+        numbers = f"citations 0 to {total - 1}" if total > 1 else "only citation 0" if total else "no citations"
+        raise NotFound(f"memory {memory.name} has {numbers}")
+    citation = memory.citations[index]
+    excerpt = (files.read_cache(excerpt_path(vault, citation), Excerpt) if citation.excerpt else None) or Excerpt([])
+    state, stretch = _follow(vault, citation, excerpt, max(0, min(around, MAX_AROUND)))
+    mask = deleted_words(vault)
+
+    def shown(events: list[Event]) -> list[Event]:
+        return [mask(citation.session_id, cleaned(event)) for event in events]
+
+    return Expansion(
+        state,
+        shown(stretch.cited or excerpt.events),
+        citation,
+        index,
+        shown(stretch.before),
+        shown(stretch.after),
+        shown(excerpt.events) if state == "changed" and stretch.cited else [],
+        outdated=index < total - 1 and any(citation.rev <= wording.rev for wording in memory.earlier),
+    )
+
+
+def _follow(vault: Vault, citation: Citation, excerpt: Excerpt, around: int) -> tuple[State, _Stretch]:
+    nothing = _Stretch([], [], [])
+    if citation.host == COMMAND:
+        same = events_hash(excerpt.events) == citation.hash
+        return "verified" if same else "changed" if excerpt.events else "source-gone", nothing
+    archive = Archive(vault.settings.state_path)
+    records = [archive.record(excerpt.key)] if excerpt.key.isalnum() else archive.records()
+    record = next((each for each in records if each and each.session.id == citation.session_id), None)
+    last_seen = filter(None, (record and record.source, excerpt.source))
+    changed = None
+    for log in discovery.logs_of(citation.session_id, last_seen, citation.format):
+        try:
+            state, stretch = _check(log, citation, excerpt.key, around)
+        except (OSError, Unreadable):
+            continue
+        if state != "changed":
+            return state, stretch
+        changed = changed or stretch
+    if changed:
+        return "changed", changed
+    kept = _stretch(archive.events(record), citation, around, by_hash=False) if record else nothing
+    return "source-gone", _Stretch(kept.before, [] if excerpt.events else kept.cited, kept.after)
+
+
+def _check(log: Path, citation: Citation, key: str, around: int) -> tuple[State, _Stretch]:
+    stretch = _stretch(_events(log, citation, key), citation, around, by_hash=False)
+    if not citation.hash:
+        return "unchecked", stretch
+    if events_hash(stretch.cited) != citation.hash:
+        # Ids can be missing, repeated or reissued; the same words elsewhere in the session are still the evidence.
+        elsewhere = _stretch(_events(log, citation, key), citation, around, by_hash=True)
+        if not elsewhere.cited:
+            return "changed", stretch
+        stretch = elsewhere
+    return "verified" if stretch.cited[0].seq == citation.start else "moved", stretch
+
+
+def _events(log: Path, citation: Citation, key: str) -> Iterator[Event]:
+    """Raises Unreadable if the log turns out not to hold the session, as when another has been given its id."""
+    held = False
+    for session, event in discovery.reader(log).events():
+        if session.id == citation.session_id and (key in ("", session.key) or event.id in citation.ids or held):
+            held = True
+            yield event
+    if not held:
+        raise Unreadable(f"{log} does not hold session {citation.session_id}")
+
+
+def _stretch(events: Iterable[Event], citation: Citation, around: int, *, by_hash: bool) -> _Stretch:
+    """The cited events and their neighbours, holding no more of the log than that."""
+    before: deque[Event] = deque(maxlen=around)
+    cited: list[Event] = []
+    stream = iter(events)
+    for event in stream:
+        if by_hash:
+            wanted = not cited and event.role != "host" and events_hash([event]) == citation.hash
+        elif citation.ids:
+            wanted = not cited and event.id in citation.ids
+        else:
+            wanted = citation.start <= event.seq <= citation.end and len(cited) < _MAX_EVENTS
+        if wanted:
+            cited.append(event)
+        elif cited:
+            after = (each for part in ([event], stream) for each in part if _is_conversation(each))
+            return _Stretch([*before], cited, [*islice(after, around)])
+        elif _is_conversation(event):
+            before.append(event)
+    return _Stretch([*before] if cited else [], cited, [])
+
+
+def _is_conversation(event: Event) -> bool:
+    return event.role != "host" and not event.from_memory

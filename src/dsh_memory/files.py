@@ -1,0 +1,128 @@
+"""Private, whole-or-nothing file writes, and locks between processes."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from .errors import Busy, Unreadable
+
+T = TypeVar("T")
+
+TEMP_SUFFIX = ".tmp-dsh-memory"
+
+
+def make_folder(folder: Path) -> None:
+    """Like `mkdir -p`, but the new parents are private too."""
+    if not folder.is_dir():
+        if folder.parent != folder:
+            make_folder(folder.parent)
+        folder.mkdir(0o700, exist_ok=True)
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def size_of(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
+def decode(data: bytes, path: Path) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_json(path: Path, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(decode(path.read_bytes(), path), type=kind)
+    except msgspec.DecodeError as error:
+        raise Unreadable(f"{path} is damaged: {error}") from None
+
+
+def read_cache(path: Path, kind: type[T]) -> T | None:
+    """For files that can be made again, where damaged is as good as missing."""
+    try:
+        return read_json(path, kind)
+    except (OSError, Unreadable):
+        return None
+
+
+def write_cache(path: Path, value: object) -> None:
+    write(path, msgspec.json.encode(value), sync=False)
+
+
+def pretty_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def write(path: Path, data: bytes, *, sync: bool = True) -> None:
+    """Replace a file in one step. It keeps its permissions; a new one is private."""
+    make_folder(path.parent)
+    handle, name = tempfile.mkstemp(TEMP_SUFFIX, ".", path.parent)
+    temp = Path(name)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            if sync:
+                os.fsync(handle)
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, temp)
+        temp.replace(path)
+    finally:
+        temp.unlink(missing_ok=True)
+    if sync:
+        sync_folder(path.parent)
+
+
+def append(path: Path, data: bytes, *, sync: bool = True) -> None:
+    make_folder(path.parent)
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+        file.flush()
+        if sync:
+            os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    # Windows cannot open a folder, and some network file systems cannot sync one.
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+@contextmanager
+def locked(path: Path, purpose: str, wait: float = 15) -> Iterator[None]:
+    """Hold an OS lock, which a crash cannot leave behind. Raises Busy, naming the holder, after `wait` seconds."""
+    from filelock import FileLock, Timeout  # Slow to import, and readers never lock.
+
+    make_folder(path.parent)
+    holder = path.with_suffix(".holder")
+    lock = FileLock(path, mode=0o600)
+    try:
+        lock.acquire(timeout=wait, poll_interval=0.005)
+    except Timeout:
+        name = (read_bytes(holder) or b"another process").decode("utf-8", "replace")
+        raise Busy(f"{name} has held {path} for over {wait:g} s; try again when it has finished") from None
+    try:
+        write(holder, f"process {os.getpid()} ({purpose})".encode(), sync=False)
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,1 @@
+"""Matching text in English and Chinese."""

@@ -1,0 +1,62 @@
+"""Take secrets out of text before it is archived, excerpted, shown or sent.
+
+Every repetition below is bounded or anchored on a literal, so that the time stays linear in the text.
+"""
+
+import re
+
+MARK = "[redacted]"
+
+_KEYS = re.compile(
+    r"""
+    -----BEGIN[A-Z ]{0,30}PRIVATE[ ]KEY[A-Z ]{0,10}-----(?:[A-Za-z0-9+/=\s\\:,]|-(?!----))*(?:-----END[A-Z ]+-----)?
+    | (?<![A-Za-z0-9_-]) (?:
+        (?:sk|rk)[-_](?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}         # OpenAI, Anthropic, DeepSeek, Stripe
+        | (?:gh[pousr]|github_pat|npm|hf|sb_secret|sbp|whsec|gsk|lsv2)_(?=\w{0,200}[0-9A-Z])\w{20,}
+        | (?:glpat|xox[abeprs]|pypi|xai)-(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}
+        | (?:AKIA|ASIA)[A-Z0-9]{16} | LTAI[A-Za-z0-9]{12,} | AKID[A-Za-z0-9]{13,} | AIza[\w-]{30,}
+        | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*                       # JSON Web Tokens
+    )
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_IN_CONTEXT = re.compile(
+    r"""
+    (?P<lead> ://[^\s/:@]{0,100}:(?=[^\s/]{1,200}@) ) [^\s/]+(?=@)
+    | (?P<scheme> \b(?:bearer|basic)[ ] ) (?=[\w.~+/-]{0,200}[0-9=]) [\w.~+/=-]{16,}
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_NAMED = re.compile(
+    r"""
+    (?P<name> passw(?:or)?d | passphrase | (?<=_)(?:pwd|pass) | secret(?:[_ -]?(?:access[_-]?)?key)? | token
+        | (?:api|access|private|app)[_ -]?key | 密码 | 密碼 | 口令 | 密钥 | 密鑰 | 秘钥 | 令牌 )
+    (?P<link> \\?["']? [ ]{0,3} (?:[:=：]|(?<=[ ])is[ ]|[是为為][:：]?) [ ]{0,3} (?P<open>\\?["'`])? | [ ] )
+    (?P<value> [!#-&(-+\--:<-\[\]-_a-~]{4,} )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_REFERENCE = re.compile(r"[$<{%*\[(~/]|(?:process\.env|os\.|env\.|https?:)|[A-Za-z_][\w.]*[(\[]|[A-Z]+(?:_[A-Z]+)+$")
+
+
+def redact(text: str) -> str:
+    text = _KEYS.sub(MARK, text)
+    text = _IN_CONTEXT.sub(lambda found: (found["lead"] or found["scheme"]) + MARK, text)
+    return _NAMED.sub(_named, text)
+
+
+def _named(found: re.Match[str]) -> str:
+    """`password: hunter2` holds a secret; `password: string` and `token = get_token()` do not."""
+    name, link, value = found["name"].lower(), found["link"], found["value"].rstrip(".)")
+    is_password = name.startswith(("pass", "pwd", "密码", "密碼", "口令"))
+    has_digit = any(char.isdigit() for char in value)
+    if link == " ":
+        secret = has_digit and not value.isdigit() and len(value) >= (6 if is_password else 16)
+    elif link == "=" or found["open"]:
+        secret = is_password or len(value) >= 8
+    else:
+        unwordlike = has_digit or bool(re.search(r"[!@#%^&*]", value[:-1])) or len(value) >= 20
+        secret = unwordlike and (is_password or len(value) >= 8)
+    if not secret or _REFERENCE.match(value):
+        return found[0]
+    return found["name"] + link + MARK + found["value"][len(value) :]

@@ -1,0 +1,1 @@
+"""Hosts' conversation logs: reading them, finding them, and the archive that outlives them."""

@@ -1,0 +1,60 @@
+"""Find logs, and choose the reader for one by its content."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from ..errors import NotFound, Unreadable
+from ..settings import dsh_home
+from . import dsh, plain
+from .lines import lines, parse
+from .session import Position, Reader
+
+_SUFFIXES = (".jsonl", ".jsonl.zstd", ".jsonl.zst")
+
+
+def reader(path: Path, position: Position | None = None) -> Reader:
+    """Raises Unreadable for a file that is no log of a known kind."""
+    position = position or Position()
+    probe = Position()
+    with closing(lines(path, probe)) as rows:
+        first = list(islice(rows, 20))
+    if first and (header := parse(first[0], dsh.Header)):
+        return dsh.DshReader(path, header, position)
+    if any(parse(line, plain.Row) for line in first):
+        return plain.PlainReader(path, position)
+    if not path.stat().st_size:
+        raise Unreadable("the file is empty")
+    raise Unreadable(
+        probe.problem or "unrecognised: neither a DSH log nor UTF-8 JSON lines of {session, id, date, speaker, text}"
+    )
+
+
+def host_logs() -> list[Path]:
+    """The current log of every session of every host."""
+    return dsh.current(dsh.logs(dsh_home() / "sessions"))
+
+
+def named_logs(paths: Iterable[Path]) -> list[Path]:
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            inside = path.resolve().rglob("*")
+            found += dsh.current(log for log in inside if log.name.lower().endswith(_SUFFIXES) and log.is_file())
+        elif path.is_file():
+            found.append(path.resolve())
+        else:
+            raise NotFound(f"there is no file or folder {path}")
+    return list(dict.fromkeys(found))
+
+
+def logs_of(session_id: str, last_seen: Iterable[str] = (), log_format: int | None = None) -> list[Path]:
+    """Files that may hold a session: one of the given format first, then the newest."""
+    found: list[Path] = []
+    for path in map(Path, last_seen):
+        siblings = path.parent.glob("session*") if dsh.log_format(path) is not None else ()
+        found += [path, *(sibling for sibling in siblings if dsh.log_format(sibling) is not None)]
+    found += dsh.logs(dsh_home() / "sessions", session_id)
+    existing = [path for path in dict.fromkeys(found) if path.is_file()]
+    return sorted(existing, key=lambda path: (dsh.log_format(path) != log_format, -(dsh.log_format(path) or 0)))

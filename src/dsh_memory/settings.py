@@ -1,0 +1,145 @@
+"""The settings: defaults, then `config.toml`, then the environment, then DSH's plugin config or flags."""
+
+import fnmatch
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct, field
+
+from . import files
+from .errors import BadInput, ReadOnly
+from .text import digest
+
+Mode = Literal["on", "read-only", "off"]
+_Amount = Annotated[int, Meta(ge=0)]
+
+
+class Recall(Struct, frozen=True, rename="camel"):
+    enabled: bool = True  # Whether sessions are given the memory index.
+    cache_ms: _Amount = 5000  # The least time between two looks for changes during a session.
+
+
+class Distill(Struct, frozen=True, rename="camel"):
+    enabled: bool = True  # False archives sessions and learns nothing from them.
+    provider: str = ""  # A DSH provider; empty for the session's own; "none" to learn without any model.
+    model: str = ""
+    url: str = ""  # An OpenAI-compatible endpoint, which is used in place of DSH's model.
+    api_key: str = ""
+    max_tokens: Annotated[int, Meta(ge=1)] = 2048  # Of one reply.
+    temperature: Annotated[float, Meta(ge=0, le=2)] = 0.1
+    max_transcript_tokens: Annotated[int, Meta(ge=100)] = 16_000  # Of one window.
+    daily_tokens: _Amount = 200_000
+
+
+class Settings(Struct, frozen=True, rename="camel"):
+    enabled: bool = True  # False is the same as mode "off".
+    mode: Mode = "on"
+    vault: str = "~/.dsh-memory"
+    home: str = ""  # The folder of the memories; `cited` in the vault if empty.
+    exclude: tuple[str, ...] = ()  # Globs of working directories where memory is off.
+    auto_save: Literal["human", "verified", "none"] = field(default="human", name="auto_save")
+    max_index_tokens: _Amount = 800
+    max_expand_bytes: Annotated[int, Meta(ge=1)] = 8192
+    recall: Recall = Recall()
+    distill: Distill = Distill()
+
+    @property
+    def vault_path(self) -> Path:
+        return Path(self.vault).expanduser().resolve()
+
+    @property
+    def home_path(self) -> Path:
+        return Path(self.home).expanduser().resolve() if self.home else self.vault_path / "cited"
+
+    @property
+    def state_path(self) -> Path:
+        """Apart from the vault, which a cloud drive may copy."""
+        return state_root() / digest(str(self.vault_path), str(self.home_path))[:12]
+
+    def excludes(self, cwd: str) -> bool:
+        """A glob that matches a folder, by its whole path or its last parts, also covers everything below it."""
+        path = cwd.replace("\\", "/").casefold() + "/"
+        globs = (os.path.expanduser(glob).replace("\\", "/").casefold() for glob in self.exclude)  # noqa: PTH111
+        stems = [glob.removesuffix("/**").rstrip("/") for glob in globs if glob]
+        return any(fnmatch.fnmatchcase(path, start + stem + "/*") for stem in stems for start in ("", "*/"))
+
+    def require_writable(self) -> None:
+        if self.mode != "on":
+            cause = " (the default when CI is set)" if _in_ci() and not os.environ.get("DSH_MEMORY") else ""
+            raise ReadOnly(f"memory is {self.mode}{cause}, so nothing was written; set DSH_MEMORY=on to write")
+
+
+_ENVIRONMENT = {
+    "DSH_MEMORY": "mode",
+    "MEMORY_VAULT": "vault",
+    "DSH_MEMORY_MODEL_URL": "distill.url",
+    "DSH_MEMORY_MODEL": "distill.model",
+    "DSH_MEMORY_API_KEY": "distill.apiKey",
+}
+
+
+def config_path() -> Path:
+    return platformdirs.user_config_path("dsh-memory", appauthor=False) / "config.toml"
+
+
+def state_root() -> Path:
+    return platformdirs.user_state_path("dsh-memory", appauthor=False) / "stores"
+
+
+def dsh_home() -> Path:
+    return Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute()
+
+
+def load(overrides: Mapping[str, Any] | None = None, origin: str = "the options") -> tuple[Settings, list[str]]:
+    """The settings, and a problem for each key that is not known. Raises BadInput for a value that cannot be used."""
+    environment = {key: os.environ.get(name, "").strip() or None for name, key in _ENVIRONMENT.items()}
+    if os.environ.get("DSH_MEMORY_AUTO_INJECT") == "false":
+        environment["recall.enabled"] = "false"
+    merged: dict[str, Any] = {"mode": "read-only"} if _in_ci() else {}
+    problems = []
+    for where, layer in ((config_path(), _config()), ("the environment", environment), (origin, overrides or {})):
+        problems += [f"unknown setting `{key}` in {where}" for key in _merge(merged, layer, Settings())]
+        try:
+            settings = msgspec.convert(merged, Settings, strict=False)
+        except msgspec.ValidationError as error:
+            hint = " (use on, read-only or off)" if "$.mode" in str(error) else ""
+            raise BadInput(f"bad setting in {where}: {str(error).replace('$.', '')}{hint}") from None
+    return settings if settings.enabled else msgspec.structs.replace(settings, mode="off"), problems
+
+
+def _in_ci() -> bool:
+    return os.environ.get("CI", "").lower() not in ("", "0", "false")
+
+
+def _config() -> dict[str, Any]:
+    path = config_path()
+    try:
+        return tomllib.loads(files.decode(files.read_bytes(path) or b"", path))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}. (Put Windows paths in 'single quotes'.)") from None
+
+
+def _merge(into: dict[str, Any], layer: Mapping[str, Any], defaults: Struct) -> list[str]:
+    """Lay one source over the others and return its unknown keys. `auto_save` and `autoSave` are the same key."""
+    known = {info.name.replace("_", ""): info for info in msgspec.structs.fields(defaults)}
+    unknown = []
+    for dotted, value in layer.items():
+        if value is None:
+            continue
+        key, _, rest = dotted.partition(".")
+        value = {rest: value} if rest else value
+        info = known.get(key.lower().replace("_", "").replace("-", ""))
+        if info is None:
+            unknown.append(dotted)
+        elif isinstance(info.default, Struct) and isinstance(value, Mapping):
+            unknown += [f"{key}.{name}" for name in _merge(into.setdefault(info.encode_name, {}), value, info.default)]
+        elif isinstance(value, str) and info.name in ("mode", "auto_save"):
+            into[info.encode_name] = value.lower()
+        else:
+            into[info.encode_name] = [value] if isinstance(value, str) and info.name == "exclude" else value
+    return unknown

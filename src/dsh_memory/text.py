@@ -1,0 +1,63 @@
+"""Small measures and cuts of text that every layer needs."""
+
+import hashlib
+import re
+import time
+from datetime import datetime
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def digest(*parts: str | bytes) -> str:
+    """A 128-bit name for some content. Stored files hold these, so the recipe must not change."""
+    sha = hashlib.sha256()
+    for part in parts:
+        sha.update(part.encode("utf-8", "replace") if isinstance(part, str) else part)
+        sha.update(b"\0")
+    return sha.hexdigest()[:32]
+
+
+def tokens(text: str) -> int:
+    """A cautious estimate: four ASCII characters, or one other character, to a token."""
+    plain = len(text.encode("ascii", "ignore"))
+    return (plain + 3) // 4 + len(text) - plain
+
+
+def one_line(text: str, limit: int = 10_000) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def clip(text: str, limit: int) -> str:
+    """Drop the middle: commands say most at their start, and results at their end."""
+    if len(text) <= limit:
+        return text
+    half = (limit - 3) // 2
+    return f"{text[:half]} … {text[-half:]}"
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which stored text could drive a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def well_formed(text: str) -> str:
+    """JavaScript hosts cut strings between the halves of an emoji, and half of one cannot be written as UTF-8."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def now() -> int:
+    """Epoch milliseconds, the unit of every stored time."""
+    return time.time_ns() // 1_000_000
+
+
+def when(moment: int) -> str:
+    try:
+        return f"{datetime.fromtimestamp(moment / 1000):%Y-%m-%d %H:%M}" if moment else "an unknown time"
+    except (OverflowError, OSError, ValueError):
+        return "an unknown time"

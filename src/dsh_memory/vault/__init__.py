@@ -1,0 +1,1 @@
+"""The files of a store, and the one way to change them."""

@@ -1,0 +1,72 @@
+"""Where things lie in a store, and which paths may be written."""
+
+import re
+from pathlib import Path
+
+from .. import files
+from ..errors import BadInput, ReadOnly
+from ..settings import Settings
+
+FORMAT = 1
+USER = "_user"
+
+_OURS = ("memory", "projects", "evidence", "inbox", ".dsh-memory")
+_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
+
+
+def file_name(name: str) -> str:
+    """A name that every system accepts for one file or folder, and that is not hidden."""
+    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "-", name).encode("utf-8", "replace")[:180].decode("utf-8", "ignore")
+    safe = safe.strip(" .") or "unnamed"
+    return f"_{safe}" if _DEVICES.fullmatch(safe) else safe
+
+
+def children(folder: Path, suffix: str = "") -> list[Path]:
+    """Without hidden files: editors, file managers and our own writes leave those."""
+    if not folder.is_dir():
+        return []
+    return sorted(path for path in folder.iterdir() if path.name.lower().endswith(suffix) and path.name[0] != ".")
+
+
+class Vault:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.root = settings.vault_path
+        self.home = settings.home_path
+        self.evidence = self.root / "evidence"
+        self.inbox = self.root / "inbox"
+        self.notes = self.root / "projects"
+        self.meta = self.root / ".dsh-memory"
+        self.format_file = self.meta / "format"
+        self.bindings = self.meta / "projects"
+        self.decisions = self.meta / "decisions"
+        self.local = self.meta / "local"
+
+    def distill_log(self, project: str) -> Path:
+        return self.home / project / "_distill.log"
+
+    def require_writable(self) -> None:
+        self.settings.require_writable()
+        self.require_known_format()
+
+    def require_known_format(self) -> None:
+        found = (files.read_bytes(self.format_file) or b"").decode("utf-8-sig", "replace").strip() or str(FORMAT)
+        if not found.isdecimal() or int(found) > FORMAT:
+            raise ReadOnly(
+                f"{self.root} has store format {found[:20]} and this release knows {FORMAT}, so it is open read-only; "
+                "upgrade dsh-memory"
+            )
+
+    def address(self, path: Path) -> str:
+        """A path as the journal records it, so that a copy of the vault recovers into the copy."""
+        real = path.resolve()
+        for area, folder in (("home", self.home), *((name, self.root / name) for name in _OURS)):
+            if real.is_relative_to(folder) and real != folder:
+                return f"{area}/{real.relative_to(folder).as_posix()}"
+        raise BadInput(f"{path} leads outside the store, so it was not written")
+
+    def locate(self, address: str) -> Path:
+        area, _, rest = address.partition("/")
+        path = (self.home if area == "home" else self.root / area) / rest
+        self.address(path)
+        return path

@@ -1,0 +1,194 @@
+"""One memory in one file: a line of JSON in an HTML comment, a blank line, then Markdown."""
+
+import codecs
+import json
+import re
+import sys
+import unicodedata
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from .. import files
+from ..errors import BadInput, Unreadable
+from ..text import digest, one_line
+
+Type = Literal["user", "project", "feedback"]
+TYPES: tuple[Type, ...] = ("user", "project", "feedback")
+
+MAX_NAME = 80
+MAX_DESCRIPTION = 300
+MAX_BODY = 20_000
+MAX_FILE = 4 << 20
+
+_HEADER = re.compile(r"\s*<!--\s*dsh-memory:\s*(\{.*\})\s*-->[ \t]*(?:\n|$)", re.IGNORECASE)
+_NOT_IN_HEADER = ("body", "file", "folder", "original")
+_OS = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
+
+S = TypeVar("S", bound=Struct)
+
+
+class Citation(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """The first three fields are all that an old citation has."""
+
+    session_id: str
+    start: int
+    end: int  # Inclusive.
+    host: str = ""
+    format: int | None = None
+    ids: tuple[str, ...] = ()
+    hash: str = ""
+    quote: str = ""
+    said_at: int = 0
+    rev: int = 0  # The revision that added it.
+    message: str = ""  # With `span`, where the quote lies; decisions are recorded by these.
+    span: tuple[int, int] = (0, 0)
+    excerpt: str = ""
+    extra: dict[str, Any] = {}
+
+
+class Wording(Struct, frozen=True, rename="camel", omit_defaults=True):
+    rev: int
+    description: str
+    body: str
+    said_at: int = 0
+    extra: dict[str, Any] = {}
+
+
+class Memory(Struct, frozen=True, rename="camel", kw_only=True):
+    name: str
+    description: str = ""
+    type: Type = "project"
+    citations: tuple[Citation, ...] = ()
+    created_at: int = 0
+    updated_at: int = 0
+    rev: int = 1
+    said_at: int = 0
+    body_hash: str = ""
+    description_hash: str = ""
+    earlier: tuple[Wording, ...] = ()
+    pinned: bool = False
+    branch: str = ""
+    path: str = ""
+    os: str = ""
+    extra: dict[str, Any] = {}  # Keys that other programs wrote.
+    body: str = ""
+    folder: str = ""
+    file: str = ""
+    original: bytes | None = None  # The file as it was read.
+
+    @property
+    def limits(self) -> tuple[str, str, str]:
+        return self.branch, self.path, self.os
+
+    @property
+    def time(self) -> int:
+        """When it was last said, as far as is known."""
+        return self.said_at or self.updated_at
+
+    @property
+    def hand_edited(self) -> bool:
+        return bool(self.body_hash) and (self._changed(self.body, self.body_hash) or self._description_edited)
+
+    @property
+    def summary(self) -> str:
+        """The line for the index. Someone who corrects only the body must not have the old claim shown on."""
+        outdated = self._changed(self.body, self.body_hash) and not self._description_edited
+        use_body = not self.description or (outdated and self.body and self.description not in self.statement)
+        return one_line(self.statement if use_body else self.description, MAX_DESCRIPTION)
+
+    @property
+    def statement(self) -> str:
+        """The body without the quote under it."""
+        return re.sub(r"(?m)^>.*\n?", "", self.body).strip() or self.body
+
+    @property
+    def _description_edited(self) -> bool:
+        return self._changed(self.description, self.description_hash)
+
+    @staticmethod
+    def _changed(text: str, recorded: str) -> bool:
+        return bool(recorded) and recorded != text_hash(text)
+
+    def applies(self, branch: str | None, path: str) -> bool:
+        """Whether its limits admit a session on this branch, at this path within the repository."""
+        here, limit = f"{path.strip('/')}/".lstrip("/"), f"{self.path.strip('/')}/".lstrip("/")
+        # A session at the root works on everything below it.
+        on_path = here.startswith(limit) or limit.startswith(here)
+        return on_path and self.branch in ("", branch) and self.os.lower() in ("", _OS)
+
+
+def text_hash(text: str) -> str:
+    """Blind to what editors do to white space."""
+    return digest(" ".join(text.split()))[:16]
+
+
+def fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+def check_name(name: str) -> str:
+    name = name.strip()
+    if len(name) > MAX_NAME or ".." in name or not re.fullmatch(r"[^\W_][\w .+#-]*", name):
+        raise BadInput(
+            f"{one_line(name, 100)!r} cannot be a name: use up to {MAX_NAME} letters, digits, dots and dashes, "
+            "starting with a letter or digit"
+        )
+    return name
+
+
+def parse(data: bytes, path: Path) -> Memory:
+    """Raises Unreadable, naming the file and the cause."""
+    text = re.sub(r"\r\n?", "\n", files.decode(data, path))
+    header = _HEADER.match(text)
+    if not header:
+        raise Unreadable(f"{path} does not begin with a whole <!-- dsh-memory: {{…}} --> line")
+    try:
+        fields = json.loads(header[1].encode())
+        if isinstance(fields.get("type"), str):
+            fields["type"] = fields["type"].lower()
+        for key, kind in (("citations", Citation), ("earlier", Wording)):
+            if isinstance(fields.get(key), list):
+                fields[key] = [_convert(item, kind) for item in fields[key]]
+        memory = _convert(fields, Memory)
+        msgspec.json.encode(memory)  # Refuses half an emoji now, not at the next write.
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise Unreadable(f"{path} has a broken header: {error}") from None
+    if not memory.name.strip():
+        raise Unreadable(f"{path} has a broken header: its name is empty")
+    body = text[header.end() :].strip()
+    return msgspec.structs.replace(memory, body=body, folder=path.parent.name, file=path.name, original=data)
+
+
+def render(memory: Memory) -> bytes:
+    """With the BOM and line ends that the file had."""
+    fields = flatten(msgspec.structs.replace(memory, original=None))
+    old_keys = ("name", "description", "type", "citations", "createdAt", "updatedAt", "rev")
+    header = {key: value for key, value in fields.items() if key not in _NOT_IN_HEADER and (value or key in old_keys)}
+    line = json.dumps({**header, **memory.extra}, ensure_ascii=False, separators=(",", ":"))
+    # `-->` would end the comment early, and some readers break lines at the other three.
+    line = re.sub("(?<=--)>|(?<=--!)>|[\x85\u2028\u2029]", lambda char: f"\\u{ord(char[0]):04x}", line)
+    text = f"<!-- dsh-memory: {line} -->\n\n{memory.body}\n"
+    original = memory.original or b""
+    bom = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
+    return bom + (text.replace("\n", "\r\n") if b"\r\n" in original else text).encode()
+
+
+def flatten(value: Memory | Citation | Wording) -> dict[str, Any]:
+    """As JSON has it, with the unknown keys back among the known."""
+    fields: dict[str, Any] = msgspec.to_builtins(value)
+    fields.pop("extra", None)
+    if isinstance(value, Memory):
+        return fields | {"citations": [*map(flatten, value.citations)], "earlier": [*map(flatten, value.earlier)]}
+    return fields | value.extra
+
+
+def _convert(fields: Any, kind: type[S]) -> S:
+    if not isinstance(fields, dict):
+        raise ValueError(f"each {kind.__name__.lower()} must be an object")
+    known = set(kind.__struct_encode_fields__) - {"extra", *(_NOT_IN_HEADER if kind is Memory else ())}
+    ours = {key: value for key, value in fields.items() if key in known and value is not None}
+    extra = {key: value for key, value in fields.items() if key not in known}
+    return msgspec.convert({**ours, "extra": extra}, kind, strict=False)
