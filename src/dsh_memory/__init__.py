@@ -1,1 +1,22 @@
-"""Memory for coding agents in which every fact can show its evidence."""
+"""Memory for coding agents in which every fact can show its evidence.
+
+The names in `__all__` are the whole public API; docs/python.md describes them. Submodules are internal.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from .errors import BadInput, Busy, Conflict, Error, NotFound, ReadOnly
+
+if TYPE_CHECKING:
+    from .store import Store, open
+
+__all__ = ["BadInput", "Busy", "Conflict", "Error", "NotFound", "ReadOnly", "Store", "open"]
+
+
+def __getattr__(name: str) -> Any:
+    # Every command imports this package, and most need little of what the store imports.
+    if name in ("Store", "open"):
+        from . import store
+
+        return getattr(store, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -39,6 +39,14 @@ def size_of(path: Path) -> int:
         return 0
 
 
+def modified(path: Path) -> int:
+    """In epoch milliseconds; 0 for a file that is gone."""
+    try:
+        return path.stat().st_mtime_ns // 1_000_000
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+
+
 def decode(data: bytes, path: Path) -> str:
     try:
         return data.decode("utf-8-sig")

@@ -41,6 +41,7 @@ class Settings(Struct, frozen=True, rename="camel"):
     mode: Mode = "on"
     vault: str = "~/.dsh-memory"
     home: str = ""  # The folder of the memories; `cited` in the vault if empty.
+    state: str = ""  # The folder of the archive and cursors; one in the user's state folder if empty.
     exclude: tuple[str, ...] = ()  # Globs of working directories where memory is off.
     auto_save: Literal["human", "verified", "none"] = field(default="human", name="auto_save")
     max_index_tokens: _Amount = 800
@@ -59,7 +60,8 @@ class Settings(Struct, frozen=True, rename="camel"):
     @property
     def state_path(self) -> Path:
         """Apart from the vault, which a cloud drive may copy."""
-        return state_root() / digest(str(self.vault_path), str(self.home_path))[:12]
+        root = Path(self.state).expanduser().resolve() if self.state else state_root()
+        return root / digest(str(self.vault_path), str(self.home_path))[:12]
 
     def excludes(self, cwd: str) -> bool:
         """A glob that matches a folder, by its whole path or its last parts, also covers everything below it."""

@@ -76,7 +76,7 @@ def _follow(vault: Vault, citation: Citation, excerpt: Excerpt, around: int) -> 
     archive = Archive(vault.settings.state_path)
     records = [archive.record(excerpt.key)] if excerpt.key.isalnum() else archive.records()
     record = next((each for each in records if each and each.session.id == citation.session_id), None)
-    last_seen = filter(None, (record and record.source, excerpt.source))
+    last_seen = filter(None, (record.source if record else "", excerpt.source))
     changed = None
     for log in discovery.logs_of(citation.session_id, last_seen, citation.format):
         try:

@@ -1,0 +1,86 @@
+"""How well learning tells lasting statements from the rest, on labelled messages to coding agents.
+
+    python benchmarks/prompts.py PROMPTS.jsonl [--model-url URL --model NAME] [--errors]
+
+Rows need `text` and `durable` (true, false or null); `previous`, `lang`, `stratum` and `repo` are used if present.
+Each message is learned by the real code, as a session of its own in a store of its own.
+"""
+
+import argparse
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+
+from dsh_memory.learn.run import learn
+from dsh_memory.model import endpoint
+from dsh_memory.settings import Distill, Settings
+from dsh_memory.upkeep import inbox
+from dsh_memory.vault.scope import Scope
+
+
+def outcome(row, distill, model):
+    """What was saved, what was proposed, and the tokens spent."""
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "session.jsonl")
+        turns = [("assistant", row.get("previous")), ("user", row["text"])]
+        lines = [json.dumps({"session": "s", "speaker": speaker, "text": text}) for speaker, text in turns if text]
+        log.write_text("\n".join(lines), "utf-8")
+        scope = Scope(Settings(vault=f"{folder}/store", state=f"{folder}/state", distill=distill), folder, "project")
+        report = learn(scope, model, [log])
+        return {
+            "saved": [memory.description for memory in scope.memories()],
+            "proposed": [item.quote for item in inbox.items(scope.vault)],
+            "failures": [failure.reason for failure in report.failed],
+            "tokens": report.tokens,
+        }
+
+
+def share(part, whole):
+    return f"{len(part) / len(whole):.0%} ({len(part)}/{len(whole)})" if whole else "-"
+
+
+def scores(rows):
+    saved = [row for row in rows if row["saved"]]
+    kept = [row for row in rows if row["saved"] or row["proposed"]]
+    right = [row for row in kept if row["durable"]]
+    durable = [row for row in rows if row["durable"]]
+    return share([row for row in saved if row["durable"]], saved), share(right, kept), share(right, durable)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--model-url", default=os.environ.get("DSH_MEMORY_MODEL_URL", ""))
+    parser.add_argument("--model", default=os.environ.get("DSH_MEMORY_MODEL", ""))
+    parser.add_argument("--errors", action="store_true", help="print the messages that were got wrong")
+    options = parser.parse_args()
+    distill = Distill(url=options.model_url, model=options.model, api_key=os.environ.get("DSH_MEMORY_API_KEY", ""))
+    model = endpoint(distill)
+
+    lines = [line for path in options.files for line in path.read_text("utf-8-sig").split("\n") if line.strip()]
+    labelled = [row for row in map(json.loads, lines) if row["durable"] is not None]
+    progress = track(labelled, "Learning", console=Console(stderr=True), transient=True)
+    rows = [row | outcome(row, distill, model) for row in progress]
+
+    table = Table("messages", "saved: right", "with inbox: precision", "recall", box=None)
+    table.add_row(f"all {len(rows)}", *scores(rows))
+    for key in ("lang", "stratum", "repo"):
+        for value in sorted({row[key] for row in rows if key in row}):
+            table.add_row(value, *scores([row for row in rows if row.get(key) == value]))
+    Console(width=120, markup=False).print(table)
+    if model:
+        failures = [reason for row in rows for reason in row["failures"]]
+        print(f"{sum(row['tokens'] for row in rows):,} tokens; {len(failures)} calls failed", *failures[:1])
+    for row in rows if options.errors else ():
+        if row["durable"] != bool(row["saved"] or row["proposed"]):
+            kind = "missed" if row["durable"] else "saved" if row["saved"] else "proposed"
+            print(f"{kind}: {row['saved'] or row['proposed'] or row['text'][:400]!r}")
+
+
+if __name__ == "__main__":
+    main()

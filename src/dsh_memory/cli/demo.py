@@ -1,0 +1,45 @@
+"""A tour on the bundled example logs, with the real code and a store that is thrown away."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+
+from ..evidence.expand import expand
+from ..learn.run import learn
+from ..packets import index, views
+from ..settings import Settings
+from ..upkeep import inbox
+from ..vault.scope import Scope
+from .shared import output
+
+_EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+@click.command()
+def demo() -> None:
+    """Watch it learn from two example sessions. Needs no model, and leaves nothing behind."""
+    with tempfile.TemporaryDirectory(prefix="dsh-memory-demo-") as name:
+        folder = Path(name)
+        logs = Path(shutil.copytree(_EXAMPLES, folder / "logs"))
+        scope = Scope(Settings(vault=str(folder / "store"), state=str(folder / "state")), name, "library")
+        _section("1. It learns from two example sessions, here without a model", learn(scope, None, [logs]).line())
+        _section("2. The next session starts with this", index.hot(scope))
+        memory = next(each for each in scope.memories() if each.type == "feedback")
+        found = expand(scope.vault, memory, around=1)
+        _section(
+            f"3. Every memory can show its evidence: dsh-memory expand {memory.name}",
+            views.expansion_text(memory.name, found),
+        )
+        shutil.rmtree(logs)
+        _section(
+            "4. Even once the log has been deleted", views.expansion_text(memory.name, expand(scope.vault, memory))
+        )
+        _section("5. What is not certain waits for you: dsh-memory inbox", views.inbox_text(inbox.items(scope.vault)))
+    click.echo("To use it in DeepSeek Harness: dsh-memory setup dsh")
+
+
+def _section(title: str, text: str) -> None:
+    click.secho(title, bold=True)
+    output(False, None, "".join(f"   {line}".rstrip() + "\n" for line in text.split("\n")))

@@ -1,0 +1,140 @@
+"""Commands on one memory, or a list of them."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import Error
+from ..evidence import expand as evidence
+from ..packets import views
+from ..redact import redact
+from ..upkeep import edits
+from ..upkeep.delete import delete as delete_for_good
+from ..vault.draft import memory_path
+from ..vault.layout import children
+from ..vault.memory import TYPES, Memory, flatten
+from ..vault.scope import Scope
+from ..vault.shelf import folders
+from .shared import event_fields, output, scoped, tell
+
+
+@click.command("list")
+@scoped
+def list_memories(scope: Scope, as_json: bool) -> None:
+    """List this project's memories and your own."""
+    memories, problems = scope.all_memories()
+    for problem in problems:
+        tell(f"Warning: {problem}")
+    lines = [f"{memory.name} ({memory.type}) — {redact(memory.summary)}" for memory in memories]
+    output(as_json, [_fields(scope, memory) for memory in memories], "\n".join(lines))
+    if not memories and not as_json:
+        others = [name for name in folders(scope.vault) if children(scope.vault.home / name, ".md")]
+        hint = f" Other projects, for --project: {', '.join(others)}." if others else ""
+        tell(f"Nothing is remembered for project {scope.place.project} yet.{hint}")
+
+
+@click.command()
+@click.argument("name")
+@scoped
+def show(scope: Scope, name: str, as_json: bool) -> None:
+    """Show a memory and list its citations."""
+    memory = scope.find(name)
+    output(as_json, _fields(scope, memory), views.memory_text(memory))
+
+
+@click.command()
+@click.argument("name")
+@click.argument("index", metavar="[N]", type=int, required=False)
+@click.option("--around", type=click.IntRange(0, evidence.MAX_AROUND), default=0, help="Events to add on each side.")
+@scoped
+def expand(scope: Scope, name: str, index: int | None, around: int, as_json: bool) -> None:
+    """Show the events behind a memory, and whether they check out.
+
+    N counts its citations from 0; the default is the newest. Example: dsh-memory expand staging-port --around 2
+    """
+    memory = scope.find(name)
+    found = evidence.expand(scope.vault, memory, index, around)
+    events = {key: [*map(event_fields, getattr(found, key))] for key in ("events", "before", "after", "excerpt")}
+    data = {"state": found.state, **events, "index": found.index, "citation": flatten(found.citation)}
+    output(as_json, data | {"outdated": found.outdated}, views.expansion_text(memory.name, found))
+
+
+@click.command()
+@click.argument("text")
+@click.option("--name", help="Replaces the memory of this name, if there is one.")
+@click.option(
+    "--type", "kind", type=click.Choice(TYPES, False), default="project", help="A user memory holds everywhere."
+)
+@click.option("--branch", default="", help="Limit it to this git branch.")
+@scoped
+def remember(scope: Scope, text: str, name: str | None, kind: str, branch: str, as_json: bool) -> None:
+    """Save a fact at once.
+
+    Example: dsh-memory remember "Staging is on port 8443" --name staging-port
+    """
+    memory = edits.remember(scope, text, name, kind, branch)
+    if redact(text) != text:
+        tell("Something in it looked like a secret, and was left out.")
+    verb = "Saved" if memory.rev == 1 else "Updated"
+    output(as_json, {"name": memory.name}, f"{verb} {memory.name} in {memory_path(scope.vault, memory)}")
+
+
+@click.command()
+@click.argument("name")
+@scoped
+def edit(scope: Scope, name: str, as_json: bool) -> None:
+    """Open a memory in your editor ($VISUAL or $EDITOR)."""
+    scope.vault.require_writable()
+    memory = scope.find(name)
+    copy = Path(tempfile.mkdtemp(prefix="dsh-memory-"), memory.file)
+    copy.write_bytes(memory.original or b"")
+    keep = False
+    try:
+        click.edit(filename=str(copy))
+        changed = copy.read_bytes() != memory.original
+        if changed:
+            edits.rewrite(scope.vault, memory, copy.read_bytes())
+    except (Error, OSError) as error:
+        keep = True
+        raise Error(f"the edit was not saved: {error}. Your text is kept in {copy}") from None
+    finally:
+        if not keep:
+            shutil.rmtree(copy.parent)
+    output(as_json, {"name": memory.name, "changed": changed}, f"Saved {memory.name}." if changed else "No change.")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@scoped
+def delete(scope: Scope, name: str, yes: bool, as_json: bool) -> None:
+    """Delete a memory for good, and mask its words in our copies."""
+    scope.vault.require_writable()
+    memory = scope.find(name)
+    if not yes:
+        tell(f"{memory.name} — {redact(memory.summary)}")
+        if not click.confirm("Delete it? This cannot be undone (--yes skips this question)", err=True):
+            raise click.Abort
+    done = delete_for_good(scope.vault, memory)
+    lines = [f"Deleted {done.name}. The host's own session logs are not ours to change, and still hold what was said."]
+    if done.still_in:
+        lines.append(f"These memories hold the same words, and were left: {', '.join(done.still_in)}.")
+    output(as_json, done, "\n".join(lines))
+
+
+def _fields(scope: Scope, memory: Memory) -> dict[str, Any]:
+    return {
+        "name": memory.name,
+        "description": redact(memory.description),
+        "type": memory.type,
+        "body": redact(memory.body),
+        "citations": [flatten(citation) for citation in memory.citations],
+        "rev": memory.rev,
+        "createdAt": memory.created_at,
+        "updatedAt": memory.updated_at,
+        "branch": memory.branch or None,
+        "file": str(memory_path(scope.vault, memory)),
+    }

@@ -1,0 +1,72 @@
+"""The options and the output that commands share."""
+
+import functools
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from .. import settings
+from ..sessions.session import Event
+from ..text import printable
+from ..vault.scope import Scope
+
+Command = Callable[..., Any]
+
+_FOLDERS = (
+    click.option("--vault", metavar="DIR", help="The store. [default: ~/.dsh-memory]"),
+    click.option("--home", metavar="DIR", help="The folder of the memories. [default: cited in the store]"),
+)
+_PLACE = (
+    click.option("--cwd", metavar="DIR", help="Act as if in this folder, which need not exist."),
+    click.option("--project", metavar="NAME", help="Act on this project, not the folder's."),
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def store_options(command: Command) -> Command:
+    for option in reversed((*_FOLDERS, *_PLACE, json_option)):
+        command = option(command)
+    return command
+
+
+def scoped(command: Command) -> Command:
+    """Give a command the shared options, and call it with the Scope that they name."""
+
+    @functools.wraps(command)
+    def wrapper(vault: str | None, home: str | None, cwd: str | None, project: str | None, **options: Any) -> None:
+        scope, problems = open_scope(vault, home, cwd, project)
+        for problem in problems:
+            tell(f"Warning: {problem}")
+        command(scope, **options)
+
+    return store_options(wrapper)
+
+
+def open_scope(vault: str | None, home: str | None, cwd: str | None, project: str | None) -> tuple[Scope, list[str]]:
+    loaded, problems = settings.load({"vault": vault or None, "home": home or None})
+    return Scope(loaded, cwd or str(Path.cwd()), project), problems
+
+
+def output(as_json: bool, data: object, text: str) -> None:
+    if as_json:
+        # Escaped, JSON means the same in whatever code page it is read.
+        is_utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
+        click.echo(json.dumps(msgspec.to_builtins(data), ensure_ascii=not is_utf8, indent=2))
+    elif text:
+        click.echo(printable(text))
+
+
+def tell(text: str) -> None:
+    """For progress, hints and warnings, which are not a command's data."""
+    click.echo(printable(text), err=True)
+
+
+def event_fields(event: Event) -> dict[str, Any]:
+    return {
+        key: getattr(event, key) for key in ("seq", "role", "text", "tool", "failed", "id", "time", "call", "copied")
+    }

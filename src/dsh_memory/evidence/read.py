@@ -1,0 +1,49 @@
+"""A whole session as it may be shown: redacted, and without deleted words."""
+
+import os
+from pathlib import Path
+
+from ..errors import NotFound, Unreadable
+from ..sessions import discovery, dsh
+from ..sessions.archive import Archive, cleaned
+from ..sessions.session import Event, Session
+from ..text import count, one_line
+from ..vault.layout import Vault
+from .mask import deleted_words
+
+
+def read_session(vault: Vault, source: str) -> tuple[Session, list[Event], list[str]]:
+    """By a log's path or a session's id; with notes on whatever is not shown."""
+    mask = deleted_words(vault)
+    is_path = os.path.exists(source)  # noqa: PTH110  Unlike Path's, it does not raise for a name that is too long.
+    archive = Archive(vault.settings.state_path)
+    records = [] if is_path else [record for record in archive.records() if record.session.id == source]
+    logs = discovery.named_logs([Path(source)]) if is_path else discovery.logs_of(source, [r.source for r in records])
+    if is_path and len(logs) > 1:
+        raise NotFound(f"{source} holds {len(logs)} logs; name one of them")
+    for log in logs:
+        try:
+            session, events, notes = _read(log, None if is_path else source)
+        except Unreadable as error:
+            raise Unreadable(f"{log}: {error}") from None
+        if session:
+            return session, [mask(session.id, cleaned(event)) for event in events], notes
+    if records:
+        return records[0].session, [*archive.events(records[0])], ["The log is gone; this is the archive's copy."]
+    raise NotFound(f"there is no session log or session id {one_line(source, 200)!r}")
+
+
+def _read(log: Path, session_id: str | None) -> tuple[Session | None, list[Event], list[str]]:
+    reader = discovery.reader(log)
+    chosen = reader.session if isinstance(reader, dsh.DshReader) else None
+    events, others = [], set()
+    for session, event in reader.events():
+        chosen = chosen or (session if session_id in (None, session.id) else None)
+        if chosen and session.key == chosen.key:
+            events.append(event)
+        else:
+            others.add(session.id)
+    notes = [f"{log}: {reader.position.problem}"] * bool(reader.position.problem)
+    if others and session_id is None:
+        notes.append(f"The file holds {count(len(others), 'more session')}; after `learn`, name one by its id.")
+    return chosen, events, notes

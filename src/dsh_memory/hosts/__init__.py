@@ -1,0 +1,1 @@
+"""What ties dsh-memory to each agent host."""

@@ -1,0 +1,105 @@
+"""Learning beside a running DSH: when it is worth a model call, and catching up on what earlier runs left."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ... import files
+from ...activity import Activity
+from ...errors import Error
+from ...learn import cues
+from ...learn.report import Report
+from ...learn.run import SETUP, Run, Watcher
+from ...model import Model
+from ...sessions import dsh
+from ...settings import Settings
+from ...text import tokens
+from ...vault.scope import Scope
+
+# Small turns are saved up for one call, until the person pauses or has said this much.
+QUIET_SECONDS = 120
+ENOUGH_TOKENS = 1500
+
+_TOPIC = "learning in DSH"
+
+
+class Background:
+    def __init__(self, settings: Settings, model: Model | None, started_at: int) -> None:
+        self._settings, self._model, self._started_at = settings, model, started_at
+        self._activity = Activity(settings.state_path)
+        self._timers: dict[Path, threading.Timer] = {}
+        self._working = threading.Lock()  # One model call at a time, so that the daily cap holds.
+        self._backlog_started = False
+
+    def idle(self, log: Path, cwd: str) -> None:
+        """A turn has ended. Returns at once."""
+        _start(lambda: self._idle(log, cwd))
+
+    def finish(self, log: Path, cwd: str) -> Report:
+        """Learn all that a session has said, now."""
+        with self._guard(), self._working:
+            run = self._run(cwd)
+            run.learn(run.archive(log), run.setup_time, Watcher(), unasked=True)
+            return run.report
+        return Report()
+
+    def catch_up(self, root: Path, cwd: str, wait: float) -> None:
+        """Learn what other sessions left. After `wait` seconds it goes on behind the turn."""
+        _start(lambda: self._catch_up(root, cwd)).join(wait)
+
+    def _idle(self, log: Path, cwd: str) -> None:
+        if timer := self._timers.pop(log, None):
+            timer.cancel()
+        with self._guard():
+            run = self._run(cwd)
+            floor = run.setup_time
+            records = [each for each in run.archive(log) if run.learner.has_work(each, floor, unasked=True)]
+            said = [event for each in records for event in run.learner.unlearned(each, floor) if event.role == "human"]
+            enough = sum(tokens(event.text) for event in said) >= ENOUGH_TOKENS
+            if said and (self._model is None or enough or any(map(cues.facts, said))):
+                self.finish(log, cwd)
+            elif said:
+                self._timers[log] = timer = threading.Timer(QUIET_SECONDS, self.finish, (log, cwd))
+                timer.daemon = True
+                timer.start()
+
+    def _catch_up(self, root: Path, cwd: str) -> None:
+        with self._guard():
+            run = self._run(cwd)
+            floor = run.setup_time
+            logs = dsh.current(dsh.logs(root))
+            recent = [log for log in logs if files.modified(log) >= floor]
+            with self._working:
+                run.learn([record for log in recent for record in run.archive(log)], floor, Watcher(), unasked=True)
+            if not self._backlog_started:
+                self._backlog_started = True
+                _start(lambda: self._archive_all(sorted({*logs} - {*recent}), cwd))
+
+    def _archive_all(self, logs: list[Path], cwd: str) -> None:
+        with self._guard():
+            run = self._run(cwd)
+            for log in logs:
+                run.archive(log)
+
+    def _run(self, cwd: str) -> Run:
+        run = Run(Scope(self._settings, cwd), self._model)
+        if self._activity.last(SETUP) is None:  # The bundle was installed by `dsh plugin add`, or the store is new.
+            self._activity.mark(SETUP, self._started_at)
+        return run
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        """An entry point: nobody is waiting for this work, so `status` is where its failure must show."""
+        self._activity.succeed(_TOPIC)
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001
+            cause = error if isinstance(error, Error | OSError) else repr(error)
+            self._activity.fail(_TOPIC, f"learning in DSH failed: {cause}; `dsh-memory learn` tries it again")
+
+
+def _start(work: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,169 @@
+"""The Python child of the DSH bundle: it answers each of the bundle's requests."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ... import settings, tools
+from ...errors import BadInput, Error, ModelFailed, ReadOnly
+from ...model import Completion, Model, Route, endpoint
+from ...packets import index
+from ...sessions import dsh, modes
+from ...sessions.session import Session
+from ...settings import Distill
+from ...text import now
+from ...vault.scope import Scope
+from . import last_start, slash
+from .background import Background
+from .last_start import LastStart
+from .wire import Wire
+
+PROTOCOL = 1
+CATCH_UP_SECONDS = 8  # The longest that a session's first request waits for what earlier sessions said.
+
+
+class _Hello(Struct, rename="camel"):
+    protocol: int
+    config: Any = None
+    started_at: int = 0
+    cwd: str = "."
+    crash: str = ""
+
+
+class _Caller(Struct):
+    id: str
+    cwd: str | None = None
+    parent: str | None = None
+    origin: str | None = None
+    log: str | None = None
+
+    @property
+    def session(self) -> Session:
+        return Session(dsh.HOST, self.id, "", self.cwd, parent=self.parent)
+
+
+class HostModel:
+    """DSH's own model, reached through the bundle."""
+
+    def __init__(self, wire: Wire, distill: Distill) -> None:
+        self._wire, self._distill = wire, distill
+
+    def complete(self, system: str, prompt: str, route: Route | None) -> Completion:
+        distill = self._distill
+        provider, model = distill.provider or (route and route.provider), distill.model or (route and route.model)
+        if not (provider and model):
+            raise ModelFailed("its log names no model; set distill.provider and distill.model")
+        call = {"provider": provider, "model": model, "system": system, "prompt": prompt}
+        call |= {"maxTokens": distill.max_tokens, "temperature": distill.temperature}  # type: ignore[dict-item]
+        return msgspec.convert(self._wire.ask_model(call, wait=130), Completion)
+
+
+class Bridge:
+    def __init__(self, wire: Wire) -> None:
+        self._wire = wire
+        self._checked: dict[str, float] = {}  # When each session's context was last compared with the store.
+
+    def handle(self, method: str, params: dict[str, Any]) -> Any:
+        if method == "hello":
+            return self._hello(msgspec.convert(params, _Hello))
+        caller = msgspec.convert(params["session"], _Caller)
+        try:
+            scope = self._scope(caller)
+            match method:
+                case "step":
+                    return self._step(scope, caller, params["sent"], params["prompted"])
+                case "idle":
+                    return self._idle(scope, caller, params["finish"])
+                case "command" if params["input"].strip().lower() == "off":
+                    modes.record(caller.session, "off")
+                    return "Memory is off for the rest of this session: nothing more is read or learned."
+            if scope.settings.mode == "off":
+                raise ReadOnly("memory is off in this session")
+            if method == "command":
+                return slash.run(scope, params["input"])
+            return tools.call(scope, params["name"], params.get("arguments") or {})
+        except Exception as error:
+            if method in ("step", "idle") or not isinstance(error, Error):
+                self._start.problems.append(f"a request of DSH's ({method}) failed: {error}")
+                last_start.write(replace(self._start, problems=[*dict.fromkeys(self._start.problems)][-10:]))
+            raise
+
+    def _hello(self, hello: _Hello) -> dict[str, Any]:
+        self._start = LastStart(now(), problems=[f"DSH's Python child stopped ({hello.crash})"] * bool(hello.crash))
+        try:
+            if hello.protocol != PROTOCOL:
+                raise BadInput("the DSH bundle is from another release; run `dsh-memory setup dsh` again")
+            if not isinstance(hello.config, dict):
+                raise BadInput("DSH's plugin config must be a mapping")
+            self._settings, problems = _settings(hello)
+            self._start.problems += problems
+            self._start.vault, self._start.home = str(self._settings.vault_path), str(self._settings.home_path)
+            distill = self._settings.distill
+            model: Model | None = (
+                None if distill.provider == "none" else endpoint(distill) or HostModel(self._wire, distill)
+            )
+        except Error as error:
+            self._start.problems.append(f"memory did not start in DSH: {error}")
+            raise
+        finally:
+            last_start.write(self._start)
+        self._background = Background(self._settings, model, hello.started_at)
+        enabled = self._settings.mode != "off"
+        table = [
+            {"name": tool.name, "description": tool.description, "parameters": tool.schema} for tool in tools.TOOLS
+        ]
+        return {"enabled": enabled, "tools": table if enabled else []}
+
+    def _scope(self, caller: _Caller) -> Scope:
+        mode = modes.mode_of(caller.session, self._settings)
+        if mode != "on":
+            modes.record(caller.session, mode)
+        return Scope(replace(self._settings, mode=mode), caller.cwd or str(Path.home()))
+
+    def _step(self, scope: Scope, caller: _Caller, sent: list[str], prompted: bool) -> str:
+        """The message to add before a model step, if any."""
+        mode, recall = scope.settings.mode, scope.settings.recall
+        checked = self._checked.get(caller.id)
+        if checked is None and mode == "on" and caller.log and caller.origin != "subagent":
+            self._background.catch_up(Path(caller.log).parents[2], scope.cwd, CATCH_UP_SECONDS * recall.enabled)
+        has_packet = any(text.startswith(index.HOT) for text in sent)
+        is_due = checked is None or (prompted and time.monotonic() - checked >= recall.cache_ms / 1000)
+        if is_due or not has_packet:
+            self._checked[caller.id] = time.monotonic()
+        if mode == "off" or not recall.enabled:
+            return ""
+        return index.hot(scope) if not has_packet else index.notice(scope, sent) if is_due else ""
+
+    def _idle(self, scope: Scope, caller: _Caller, finish: bool) -> str:
+        """A line for the person, if there is something to say."""
+        if scope.settings.mode != "on" or not caller.log:
+            return ""
+        if not finish:
+            self._background.idle(Path(caller.log), scope.cwd)
+            return ""
+        report = self._background.finish(Path(caller.log), scope.cwd)
+        return report.line() or "this session was not learned; see `dsh-memory status`" * bool(report.failed)
+
+
+def _settings(hello: _Hello) -> tuple[settings.Settings, list[str]]:
+    """With relative folders taken from where DSH runs, which is not where this process does."""
+    loaded, problems = settings.load(hello.config, "DSH's plugin config")
+    folders = {key: getattr(loaded, key) for key in ("vault", "home", "state")}
+    absolute = {key: str(Path(hello.cwd, Path(value).expanduser())) for key, value in folders.items() if value}
+    return replace(loaded, **absolute), problems
+
+
+def serve() -> None:
+    wire = Wire(sys.stdin.buffer, sys.stdout.buffer)
+    sys.stdout = sys.stderr  # A stray print must not reach the wire.
+    with suppress(KeyboardInterrupt, OSError):
+        wire.serve(Bridge(wire).handle)
+    # Work under way is dropped, not awaited: transactions are recoverable and the next start catches up.
+    os._exit(0)

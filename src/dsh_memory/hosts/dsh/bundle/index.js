@@ -1,0 +1,125 @@
+// Passes DSH's events to the Python child and its answers back. Nothing here may fail the user's turn.
+
+import { randomUUID } from 'node:crypto'
+import { Child, warn } from './child.js'
+
+export const name = 'dsh-memory'
+export const inject = ['tools']
+
+const STEP_MS = 12_000
+const TOOL_MS = 60_000
+const MODEL_MS = 120_000
+const FINISH_MS = 180_000
+
+export async function apply(ctx, config) {
+  const child = new Child({ config: config ?? {}, startedAt: Date.now() }, (_, params) => complete(ctx, params))
+  ctx.effect(() => () => child.stop())
+  const hello = await child.ready()
+  if (!hello) return
+
+  const warned = new Set()
+  async function quietly(work) {
+    try {
+      return await work()
+    } catch (error) {
+      const text = String(error?.message ?? error)
+      if (!warned.has(text)) warn(text)
+      warned.add(text)
+    }
+  }
+  const ask = (method, agent, params, ms) =>
+    child.request(method, { session: describe(ctx, agent.session), ...params }, ms)
+
+  for (const tool of hello.tools) {
+    await quietly(() =>
+      ctx.tools.register({
+        ...tool,
+        output: { schema: {}, render: (_, text) => [{ type: 'text', text }] },
+        execute: (args, { agent }) => ask('tool', agent, { name: tool.name, arguments: args }, TOOL_MS),
+      }),
+    )
+  }
+
+  ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
+    const decision = await next()
+    if (decision.kind !== 'enter') return decision
+    const { session } = agent
+    const text = await quietly(() => ask('step', agent, { sent: ours(session), prompted: messages.length > 0 }, STEP_MS))
+    if (!text) return decision
+    // Any other shape of source, or a missing id, leaves a session that cannot be resumed.
+    const source = session.header.version >= 4 ? { kind: `plugin:${name}` } : { kind: 'plugin', plugin: name }
+    const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
+    return { ...decision, messages: [...decision.messages, message] }
+  })
+
+  // The last reply reaches the log only when it is flushed.
+  const turnEnded = (agent, finish) =>
+    quietly(async () => {
+      await ctx.get('sessions')?.flush(agent.session)
+      const line = await ask('idle', agent, { finish }, finish ? FINISH_MS : STEP_MS)
+      if (line) warn(line)
+    })
+  // A one-shot run exits as soon as it is idle, so it learns while the turn is still stopping.
+  const isOneShot = (agent) => Boolean(ctx.get('headlessStartup')) && agent.session.header.origin !== 'subagent'
+  ctx.on('agent/turn-stopping', async ({ agent }) => {
+    if (isOneShot(agent)) await turnEnded(agent, true)
+  })
+  ctx.on('agent/status', ({ agent, status }) => {
+    if (status === 'idle' && !isOneShot(agent)) void turnEnded(agent, false)
+  })
+
+  if (!hello.enabled) return
+  ctx.inject(['commands'], (scoped) =>
+    quietly(() => {
+      scoped.commands.register({
+        name: 'memory',
+        description: 'List memories, show one with its evidence, or work through the inbox',
+        input: { hint: '[NAME | inbox | approve ID | reject ID | undo | off]' },
+        handler: ({ agent, rawInput }) =>
+          ask('command', agent, { input: rawInput }, TOOL_MS).then(
+            (text) => ({ kind: 'success', text }),
+            (error) => ({ kind: 'error', text: error.message }),
+          ),
+      })
+    }),
+  )
+}
+
+function describe(ctx, { header }) {
+  const log = ctx.get('sessionPersistence')?.locate?.(header)?.path
+  return { id: header.id, cwd: header.cwd, parent: header.parentSession, origin: header.origin, log }
+}
+
+/** Our messages that the model can still see: compaction removes them, a resume or fork keeps them. */
+function ours(session) {
+  return session
+    .deriveMessages()
+    .filter(({ source }) => source?.kind === `plugin:${name}` || source?.plugin === name)
+    .map(({ content }) => content.map((block) => block.text ?? '').join(''))
+}
+
+async function complete(ctx, { provider, model, system, prompt, maxTokens, temperature }) {
+  const llm = ctx.get('llm')
+  // Unless told not to, a model may spend all of maxTokens on reasoning. Each provider has its own names for efforts.
+  const efforts = (await llm.resolveModelInfo(provider, model))?.reasoning?.efforts ?? []
+  const stream = llm.stream({
+    provider,
+    model,
+    system,
+    messages: [{ id: randomUUID(), role: 'user', content: [{ type: 'text', text: prompt }], source: { kind: 'user' } }],
+    maxTokens,
+    temperature,
+    signal: AbortSignal.timeout(MODEL_MS),
+    ...(efforts.some(({ id }) => id === 'off') && { reasoningEffort: 'off' }),
+  })
+  const completion = { text: '', tokens: 0 }
+  for await (const chunk of stream) {
+    if (chunk.type === 'text-delta') completion.text += chunk.text
+    if (chunk.type === 'usage') completion.tokens = chunk.usage?.totalTokens ?? 0
+    if (chunk.type === 'finish' && ['error', 'aborted'].includes(chunk.reason.kind)) {
+      const { status, message } = chunk.reason.failure ?? {}
+      throw new Error([status && `HTTP ${status}`, message ?? chunk.reason.kind].filter(Boolean).join(': '))
+    }
+  }
+  return completion
+}

@@ -1,0 +1,29 @@
+"""What the bundle's child last saw, kept outside any store: DSH's plugin config may name one that `status` does not."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from ... import files
+from ...settings import state_root
+
+
+class LastStart(Struct):
+    at: int
+    vault: str = ""
+    home: str = ""
+    problems: list[str] = []
+
+
+def read() -> LastStart | None:
+    return files.read_cache(_path(), LastStart)
+
+
+def write(start: LastStart) -> None:
+    with suppress(OSError):
+        files.write_cache(_path(), start)
+
+
+def _path() -> Path:
+    return state_root().with_name("dsh.json")

@@ -1,0 +1,248 @@
+"""The ways in which people mark a statement as lasting, and the signs that it is only about the task at hand.
+
+A cue is a grammatical construction, not a topic. Its weight is a judgement of how often it means what it seems to;
+docs/benchmarks.md says how that is measured. Patterns see a sentence in lower case, without what it quotes.
+"""
+
+import re
+from typing import NamedTuple
+
+
+class Cue(NamedTuple):
+    name: str
+    weight: float
+    pattern: re.Pattern[str]
+    in_questions: bool = False  # It still counts in "could you…?".
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
+
+
+# Where a command can begin.
+_COMMAND = r"(?:^|[,:;(—] ?| - |\b(?:please|pls|and|but|so|also|just|then) )"
+_ZH_CLAUSE = r"(?:^|[,:;、( ]|请你?|請你?|但是?|并且?|而且)"
+_MODAL = r"(?:should|must|need to|needs to|have to|has to|want to|shall)"
+_PRACTICE = (
+    r"(?:use|using|run|commit|push|merge|deploy|install|import|hard-?code|mock|stub|touch|edit|modify|create|write|"
+    r"add|put|store|log|call|start|restart)"
+)
+_REPO = r"(?:project|repo|repository|codebase|code base|monorepo|team|stack)"
+_LANGUAGE = r"(?:english|chinese|mandarin|japanese|korean|spanish|french|german|portuguese|russian|italian)"
+_ZH_LANGUAGE = r"(?:简体|簡體|繁体|繁體|正體)?(?:中文|汉语|漢語|英文|英语|英語|日语|日文)"
+_ZH_TALK = r"(?:回答|回复|回覆|答复|回应|回應|交流|沟通|溝通|对话|對話|作答)"
+_ZH_DONT = r"(?:不要|不能|不可以|不许|不許|不准|不允许|不允許|不得|别|別|禁止|严禁|嚴禁|勿)"
+_ZH_ALL = r"(?:都|一律|全部|统一|統一|均)"
+
+LANGUAGE = _any(_LANGUAGE, _ZH_LANGUAGE)
+REPLY_LANGUAGE = _any(
+    rf"\b(?:answer|reply|respond|speak|talk|communicate)(?: (?:to|with))?(?: me)?(?: only)? in {_LANGUAGE}\b",
+    rf"(?:请|請)?(?:使用|用|以)?{_ZH_LANGUAGE}(?:来|來|进行|進行)?(?:[和跟与與]我)?{_ZH_TALK}我?",
+    rf"{_ZH_TALK}我?(?:时|時)?(?:请|請|要)?(?:使用|用){_ZH_LANGUAGE}",
+    rf"(?:^|(?<=[, ]))(?:请|請)?(?:说|說|讲|講|使用|用){_ZH_LANGUAGE}(?=$|[,.。! ])",
+)
+
+CUES = (
+    Cue("reply language", 0.9, REPLY_LANGUAGE, True),
+    Cue(
+        "from now on",
+        0.9,
+        _any(
+            r"\b(?:from now on|from here on|going forward|moving forward|henceforth|for future reference|as a rule)\b",
+            r"\bin (?:the )?future,? (?:please|always|never|don't|do not|use|make sure|you should)\b",
+            r"\b(?:in|for|across) (?:every|all|any)(?: of)?(?: my| our)?(?: future)? (?:projects?|repos?|sessions?)\b",
+            rf"(?:以后|以後|今后|今後|往后|从现在(?:开始|起)|從現在(?:開始|起)).{{0,24}}(?:{_ZH_ALL}|{_ZH_DONT}|请|請|必须|必須|记得|記得)",
+            rf"{_ZH_CLAUSE}(?:以后|以後|今后|今後)(?:就|只|要|改)?(?:用|使用|写|寫|提交)",
+        ),
+        True,
+    ),
+    Cue(
+        "always or never, as a command",
+        0.9,
+        _any(
+            rf"{_COMMAND}(?:always|never(?! ?mind)|(?:don't|do not) ever) (?!been|seen|had|got|the |a |\w+(?:ed|[^s]s)\b)\w",
+            rf"\b(?:you|we) (?:{_MODAL}|do not|don't|will) (?:always|never|ever)\b",
+            r"\b(?:let's|want you to|need you to|remember to|make sure (?:to|you)|can you|could you) (?:always|never)\b",
+            rf"\b(?:we|i) (?:\w+ly )?(?:always|never) (?:want|{_PRACTICE})\b",
+            rf"(?:永远|永遠|绝对|絕對|任何时候|任何時候|任何情况下)都?{_ZH_DONT}|一律|(?:永远|永遠|始终|始終)都?(?:要|用|使用)",
+        ),
+        True,
+    ),
+    Cue(
+        "remember",
+        0.9,
+        _any(
+            rf"{_COMMAND}remember(?: that| this)?[:,] ?\w|{_COMMAND}remember (?:that )?(?:we|i|our|my|this|the|all)\b",
+            r"(?:^|[,:;、( ]|请你?|請你?|你要|给我|一定要)(?:记住|記住|牢记|牢記|谨记)(?!密码|密碼|我的?登|用户|上次|位置)",
+        ),
+    ),
+    Cue(
+        "decision",
+        0.9,
+        _any(
+            r"\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled|standardi[sz]ed) (?:to|on|that|against)\b",
+            r"\bour (?:convention|policy|rule|standard) is\b",
+            r"(?:我们|我們|团队|團隊)(?:已经|已經|最终)?(?:决定|決定|约定|約定|规定|規定)",
+        ),
+    ),
+    Cue(
+        "what the project uses",
+        0.8,
+        _any(
+            rf"\b(?:this|our|my|the) {_REPO} (?:only |always |never |now )?(?:uses|is using|runs on|doesn't use)\b",
+            r"(?<!can )(?<!should )(?<!do )(?<!could )(?<!if )(?<!sure )\bwe (?:only |now |don't |do not |no longer )?use\b",
+            r"(?:我们|我們|本项目|本專案|这个项目|這個專案|项目|團隊|团队)(?:里|中)?(?:现在|目前)?(?:都|只|不|统一|統一|是)?(?:使用|用|采用|採用)(?!户|戶|例|到|于|来)",
+        ),
+    ),
+    Cue(
+        "what is in use",
+        0.6,
+        _any(
+            r"(?<!what )(?<!model )(?<!code )\bwe(?:'re| are)(?: not| now| only| just| no longer)? using\b",
+            r"\bi(?:'m| am)(?: only| not)? (?:using|running|on) (?:a |an )?(?:windows|mac|linux|ubuntu|wsl|powershell|zsh)",
+            r"\bi(?:'m| am)? (?:use|using|have|run) .{2,40} on (?:my|this) (?:machine|mac|laptop|computer|server)\b",
+            r"我(?:现在|目前)?(?:使用|用)的是|我的(?:系统|系統|电脑|電腦|环境|環境|服务器)是",
+        ),
+    ),
+    Cue("recalled decision", 0.6, _any(r"\bi thought we (?:were using|wanted|agreed|decided|use)"), True),
+    Cue(
+        "preference",
+        0.75,
+        _any(
+            r"\b(?:i|we) (?:\w+ly |always |much |do )?prefer\b|\bmy preference is\b",
+            r"我(?:个人|個人)?(?:更|比较|比較|一般|通常)?(?:偏好|习惯|習慣|倾向|傾向|喜欢用|喜歡用)",
+        ),
+    ),
+    Cue(
+        "wish",
+        0.5,
+        _any(
+            r"\b(?:i|we)(?:'d| would) (?:much |really )?(?:prefer|rather)\b",
+            r"\b(?:i|we)(?:'d| would)? (?:like|want|need) to avoid\b",
+            r"\b(?:i|we) (?:don't|do not) (?:want|like) (?:you |us )?(?:to (?:be )?)?(?:use|using)\b",
+            r"我不(?:喜欢|喜歡|想|希望)(?:使用|用)",
+        ),
+    ),
+    Cue(
+        "a rule is asked for",
+        0.55,
+        _any(
+            r"\b(?:add|create|write|make|update|draft|propose)\b.{0,40}\b(?:rules?|principle|agents\.md|claude\.md) "
+            r"(?:that|to|so|about|saying)\b",
+            r"(?:写入|写到|写进|加到|加入|添加到|记录到|寫入|寫進|記錄到).{0,12}(?:规则|規則|记忆|記憶|rules|claude\.md|agents\.md)",
+            r"(?:claude|agents)\.md ?[中里裡](?:添加|加上|写|寫)",
+        ),
+        True,
+    ),
+    Cue(
+        "prohibition",
+        0.5,
+        _any(
+            rf"{_COMMAND}(?:don't|dont|do not|stop|avoid) (?:continue |keep )?(?:use|using|hard-?cod\w+|mock\w*)\b",
+            r"\b(?:we|you) (?:should not|shouldn't|must not|can't|cannot) (?:be )?(?:use|using|commit|push)\b",
+            rf"{_ZH_DONT}再?(?:去|随便|隨便|擅自|自己|自动|自動)?(?:使用|用(?!户|戶)|硬编码|写死|寫死|引入|创建|創建|新建)",
+            r"非必要不|严禁|嚴禁",
+        ),
+    ),
+    Cue(
+        "division of work",
+        0.55,
+        _any(
+            r"\bi(?:'ll| will) (?:run|manage|handle|do|test|start|commit) .{0,30}(?:myself|manually)\b",
+            r"\b(?:no need to|don't|do not) .{2,40}\byourself\b",
+            r"我(?:会|會|来|來)?自己(?:会|會|来|來)?(?:运行|運行|启动|啟動|测试|測試|提交|编译|編譯|执行|部署)",
+        ),
+    ),
+    Cue(
+        "where something runs",
+        0.55,
+        _any(
+            r"\b(?:is|are|runs?|running|listens?|lives?|moved)(?: now)? (?:on|to|at) (?:port \d{2,5}|\d{4,5})\b",
+            r"\bport is(?: now)? \d{2,5}\b",
+            r"端口号?(?:是|为|為|改成|改为|改為|改到|换成|固定为?)了? ?\d{2,5}|(?:跑在|运行在|改到|迁到)了? ?\d{2,5} ?端口",
+        ),
+    ),
+    Cue(
+        "choice",
+        0.4,
+        _any(
+            r"\b(?:use|using|switch(?:ed)? to|go with)\b.{2,50}\b(?:instead of|rather than|in favou?r of)\b|\bin favou?r of\b",
+            r"\b(?:let's|we'll|we will|i'll|we're|going to) (?:stick (?:with|to)|lock in|go(?:ing)? with|go back to)\b",
+            r"\bwe(?:'ve| have)? (?:switched|migrated|moved) (?:to|from)\b",
+            r"改用|(?:使用|用).{1,20}(?:而不是|而非)|[决決]定(?:使用|用|采用)|我[说說]的是",
+        ),
+    ),
+    Cue(
+        "every time",
+        0.35,
+        _any(
+            r"\b(?:each|every) time (?:you|we)\b|\b(?:when|whenever|before|after) you (?:\w+ ){1,6}?\w+,",
+            r"\beverywhere\b|\bin all cases\b|\bat all times\b|\bever again\b|\bno matter what\b|\bby default\b",
+            r"\bas (?:much|\w+ly) as possible\b|\b(?:whenever|where|wherever) possible\b",
+            rf"每次.{{1,20}}(?:都要|都需要|都必须|都请|记得|記得)|所有.{{1,16}}{_ZH_ALL}(?:要|必须|必須|应该|使用|用)|尽量|盡量|统一(?:使用|用)",
+        ),
+        True,
+    ),
+    Cue(
+        "obligation",
+        0.25,
+        _any(
+            rf"\b(?:we|you|all \w+|every \w+) (?:{_MODAL})\b|\b{_MODAL} (?:always|never|only)\b",
+            r"必须|必須|务必|務必|只能|应该只|應該只|只用|只使用",
+        ),
+    ),
+    Cue(
+        "emphasis",
+        0.25,
+        _any(
+            r"\b(?:keep|bear) in mind\b|^(?:note|important|fyi|reminder)\b|\bvery important\b|\bsource of truth\b",
+            r"\bconventions?\b|\bprinciples?\b|\bi (?:already )?told you\b",
+            r"注意|原则|原則|准则|準則|规范|規範|约定|約定|说过|說過|再次强调",
+        ),
+    ),
+)
+
+DOUBTS = (
+    Cue(
+        "only for now",
+        0.35,
+        _any(
+            r"\b(?:for now|right now|this time|this once|just yet|yet|temporarily|for the moment|for today|here)\b",
+            r"\bfor this (?:one|task|step|change|fix|pr|file|test|run|session|question|answer)\b",
+            r"这次|這次|本次|暂时|暫時|临时|臨時|这里|這裡|这一步|先不|先别|先用",
+        ),
+    ),
+    Cue(
+        "about a screen",
+        0.35,
+        _any(
+            r"\b(?:buttons?|click\w*|tapp?\w*|modal|dialog|dropdown|sidebar|navbar|tooltip|scroll\w*|hover\w*|screen|"
+            r"visible|display\w*|icons?|popup|checkbox|the (?:user|player|page))\b",
+            r"按钮|按鈕|点击|點擊|弹窗|彈窗|页面|頁面|显示|顯示|滚动|图标|圖標|输入框|下拉|跳转|用户|用戶|玩家",
+        ),
+    ),
+    Cue(
+        "a symptom",
+        0.3,
+        _any(
+            r"\b(?:doesn't work|not working|isn't working|still (?:get|see|fail|show)\w*|crash\w*|is broken|i get)\b",
+            r"报错|報錯|没反应|沒反應|不生效|无法|無法|还是不|還是不",
+        ),
+    ),
+)
+
+CORRECTION = _any(
+    r"^(?:no|nope|wrong|stop)\b[,.!]|\bthat(?:'s| is| was) (?:wrong|incorrect|not (?:right|what))\b|\bi (?:told you|said)\b",
+    r"^(?:嗯,?)?(?:不对|不對|错了|錯了|不是)|我[说說](?:的是|过|過)|别再|別再|不要再",
+)
+REMEMBER_THAT = _any(
+    r"^(?:please |and )?(?:remember|note|don't forget|keep) (?:that|this|it)(?: in mind)?(?: for \w+(?: \w+)?)?(?:,? please)?[.!]*$",
+    r"^(?:请|請)?(?:记住|記住|记下来?)(?:这一?点|這一?點|这个|這個|了)?[。.!]*$",
+)
+ABOUT_THE_PERSON = _any(
+    r"\b(?:in|for|across) (?:every|all|any)(?: of)?(?: my)? (?:projects?|repos?)\b|\bi (?:\w+ly |always )?prefer\b",
+    r"所有(?:的)?(?:项目|專案)|任何(?:项目|專案)|我(?:个人)?(?:更|比较)?(?:偏好|习惯|習慣)",
+)
+ABOUT_THE_PROJECT = _any(
+    rf"\b(?:this|our|the) (?:{_REPO}|app|service)\b|\bhere\b", r"(?:这个|這個|本|该)(?:项目|專案|仓库)"
+)

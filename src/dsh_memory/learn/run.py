@@ -1,0 +1,142 @@
+"""A learning run: logs into the archive, then each session that has something new to the learner."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from ..activity import Activity
+from ..errors import Busy, Conflict
+from ..evidence.mask import deleted_words
+from ..model import Model
+from ..sessions import discovery, modes
+from ..sessions.archive import Archive, Record
+from ..sessions.session import Session
+from ..text import now
+from ..vault import bindings
+from ..vault.scope import Scope
+from .learner import Learner
+from .report import Report, Skipped
+
+T = TypeVar("T")
+
+SETUP = "setup"  # Names of marks in the activity.
+LEARNED = "learned"
+NEVER = 1 << 62
+
+
+class Watcher:
+    """How a caller follows a run. This one shows nothing and agrees to any cost."""
+
+    def track(self, items: Sequence[T], doing: str) -> Iterable[T]:
+        return items
+
+    def agree(self, sessions: int, tokens: Callable[[], int]) -> bool:
+        return True
+
+
+class Run:
+    def __init__(self, scope: Scope, model: Model | None, *, scratch: Path | None = None) -> None:
+        """With a `scratch` folder for its archive, it is a dry run."""
+        if scratch is None:
+            scope.vault.require_writable()
+        self.report = Report()
+        self._scope, self._model, self._dry_run = scope, model, scratch is not None
+        self._activity = Activity(scope.settings.state_path)
+        self._archive = Archive(scratch or scope.settings.state_path)
+        self._mask = deleted_words(scope.vault)
+        self._projects: dict[str, str] = {}
+        self.learner = Learner(scope.vault, self._archive, model, self.report, dry_run=self._dry_run)
+
+    @property
+    def setup_time(self) -> int:
+        """What was said before it is learned only when asked for."""
+        at = self._activity.last(SETUP)
+        return NEVER if at is None else at
+
+    def archive(self, log: Path) -> list[Record]:
+        """Bring in a log, and return those of its sessions that may be learned from."""
+        self.report.logs += 1
+        try:
+            log.open("rb").close()
+        except OSError as error:
+            self.report.skipped.append(Skipped(str(log), f"it cannot be read: {error.strerror}"))
+            return []
+        cursor, records, was_read = self._archive.update(log, self._admits, self._project, self._mask)
+        self.report.read += was_read
+        allowed = [record for record in records if self._admits(record.session)]
+        if cursor.position.problem:
+            self.report.skipped.append(Skipped(str(log), cursor.position.problem))
+        elif cursor.left_out or len(allowed) < len(records):
+            self.report.skipped.append(Skipped(str(log), "memory is off or read-only for a session in it"))
+        named = self._scope.named_project
+        return [replace(record, project=named) if named else record for record in allowed]
+
+    def learn(self, records: list[Record], floor: int, watcher: Watcher, *, unasked: bool = False) -> None:
+        if not self._scope.settings.distill.enabled:
+            return
+        todo = [record for record in records if self.learner.has_work(record, floor, unasked=unasked)]
+        todo.sort(key=lambda record: record.said_at)
+        estimates = (self.learner.estimate(record, floor) for record in todo)
+        if self._model and todo and not watcher.agree(len(todo), lambda: sum(estimates)):
+            self.report.waiting += len(todo)
+            return
+        for record in watcher.track(todo, "Learning"):
+            try:
+                self.learner.learn(record, floor)
+            except (Busy, Conflict) as error:
+                self.report.failed.append(Skipped(record.source, str(error)))
+        if not self._dry_run:
+            self._activity.mark(LEARNED, now())
+
+    def _admits(self, session: Session) -> bool:
+        settings = self._scope.settings
+        if self._dry_run and settings.mode == "read-only":
+            settings = replace(settings, mode="on")
+        return modes.mode_of(session if session.cwd else replace(session, cwd=self._scope.cwd), settings) == "on"
+
+    def _project(self, session: Session) -> str:
+        cwd = session.cwd or self._scope.cwd
+        if cwd not in self._projects:
+            resolve = bindings.resolve if self._dry_run else bindings.ensure
+            self._projects[cwd] = self._scope.named_project or resolve(self._scope.vault, cwd)
+        return self._projects[cwd]
+
+
+def learn(
+    scope: Scope,
+    model: Model | None,
+    paths: Sequence[Path] = (),
+    *,
+    since: int | None = None,
+    index_only: bool = False,
+    dry_run: bool = False,
+    watcher: Watcher | None = None,
+) -> Report:
+    """Learn from files and folders, or else from every host's logs."""
+    watcher = watcher or Watcher()
+    logs = discovery.named_logs(paths) if paths else discovery.host_logs()
+    with _scratch(dry_run) as scratch:
+        run = Run(scope, model, scratch=scratch)
+        for path in paths if not logs else ():
+            run.report.skipped.append(Skipped(str(path), "it holds no .jsonl or .jsonl.zstd file"))
+        # A session that lies in two logs is known by the later one.
+        found = {record.session.key: record for log in watcher.track(logs, "Reading") for record in run.archive(log)}
+        if not index_only:
+            floor = since if since is not None else 0 if paths else run.setup_time
+            if not paths and since is None:
+                run.report.before_setup = sum(0 < record.said_at < floor for record in found.values())
+            run.learn([*found.values()], floor, watcher)
+    return run.report
+
+
+@contextmanager
+def _scratch(wanted: bool) -> Iterator[Path | None]:
+    if not wanted:
+        yield None
+        return
+    with tempfile.TemporaryDirectory(prefix="dsh-memory-") as folder:
+        yield Path(folder)

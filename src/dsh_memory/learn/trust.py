@@ -1,0 +1,195 @@
+"""The trust table: what becomes of a fact depends on what the code finds about its quote, never on a model's word."""
+
+from msgspec.structs import replace
+
+from ..errors import BadInput
+from ..evidence import cite
+from ..evidence.cite import Found
+from ..evidence.mask import BLOCK
+from ..redact import redact
+from ..sessions.archive import Record
+from ..sessions.session import Event
+from ..text import digest, now, one_line, printable
+from ..vault.decisions import Decisions
+from ..vault.draft import Draft, wording_hash
+from ..vault.layout import USER
+from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, Memory, check_name, fold
+from ..vault.proposals import Evidence, Proposal, Save
+from . import compare
+from .cues import REPLY_LANGUAGE, UNSURE, reply_language
+from .fact import Fact, name_for
+from .report import Refusal, Report
+from .sentences import voice_of
+
+MAX_QUOTE = 2000
+_MAX_CITATIONS = 50  # Beyond this, hearing the same thing again adds nothing.
+_NOT_STATED = {
+    "question": "the quote is from a question",
+    "what-if": "the quote is from a what-if",
+    "pasted": "the quote looks like pasted or reported text",
+}
+
+
+class _Refused(Exception):
+    pass
+
+
+class Judge:
+    """Stages in a draft what may be saved or proposed of one session's facts, and says so in `report`."""
+
+    def __init__(self, draft: Draft, record: Record, decisions: Decisions) -> None:
+        self.report = Report()
+        self._draft, self._record, self._decisions = draft, record, decisions
+        self._auto_save = draft.staged.vault.settings.auto_save
+
+    def consider(self, fact: Fact, events: list[Event]) -> None:
+        try:
+            self._consider(fact, events)
+        except _Refused as refusal:
+            self.refuse(str(refusal), fact.name)
+
+    def refuse(self, reason: str, name: str = "") -> None:
+        self.report.refused.append(Refusal(reason, one_line(redact(name), 80), self._record.session.id))
+
+    def _consider(self, fact: Fact, events: list[Event]) -> None:
+        found = fact.found or cite.find(fact.quote, events)
+        if found is None:
+            raise _Refused("the quote is not among what was said in the session")
+        if len(found.quote) > MAX_QUOTE or len(fact.body) > MAX_BODY:
+            raise _Refused(f"a quote may have {MAX_QUOTE:,} characters and a body {MAX_BODY:,}")
+        evidence = cite.cite(self._record.session, self._record.source, found)
+        if BLOCK in found.quote or self._decisions.cover(evidence.citation):
+            raise _Refused("these words have been dealt with before")
+        fact = _tidied(fact)
+        old, repeats = self._target(fact, found)
+        if old and found.event.role != "human" and (repeats or compare.restates(found.quote, _text(old))):
+            raise _Refused(f"the agent only repeated the memory {old.name}")
+        if old and repeats and len(old.citations) >= _MAX_CITATIONS:
+            return
+        if old and not repeats and evidence.citation.said_at < old.time:
+            raise _Refused(f"the memory {old.name} was said later, and stands")
+        operation = self._operation(fact, evidence, old, repeats)
+        self._settle(operation, self._reason(fact, found, old, repeats), fact.score, found)
+
+    def _target(self, fact: Fact, found: Found) -> tuple[Memory | None, bool]:
+        """The memory that a fact bears on, if any, and whether it says the same again."""
+        folder = self._folder(fact)
+        reach = [each for name in (self._record.project, USER) for each in self._draft.memories(name)]
+        # Only memories of the same reach can contradict each other: a project may differ from the person's habit.
+        peers = [each for each in reach if each.folder == folder and not any(each.limits)]
+        for memory in (each for each in reach if each.folder in (folder, USER) and not any(each.limits)):
+            if compare.same(fact.body, memory.statement) or (
+                fact.action == "add" and compare.same(fact.description, memory.summary)
+            ):
+                return memory, True
+        named = next((each for each in peers if fold(each.name) == fold(fact.name)), None)
+        if named and fact.found and fact.name == REPLY_LANGUAGE:
+            return named, reply_language(fact.body) == reply_language(named.statement)
+        if named and not fact.found:  # Other names that cues make up say nothing of the subject.
+            return named, False
+        if found.event.role != "human":
+            return next((each for each in reach if compare.restates(found.quote, _text(each))), None), False
+        return next((each for each in peers if compare.contradicts(fact.description, each.summary)), None), False
+
+    def _reason(self, fact: Fact, found: Found, old: Memory | None, repeats: bool) -> str:
+        """Why a person must be asked; empty if the fact may be saved."""
+        rewrites = old if not repeats else None
+        if rewrites and rewrites.hand_edited:
+            return f"it would overwrite your edit of {rewrites.name}"
+        if rewrites and (fact.found or fold(fact.name) != fold(rewrites.name)):
+            return f"it seems to contradict {rewrites.name}"
+        if self._auto_save == "none":
+            return "auto_save is none"
+        if found.event.role != "human" and (old or self._auto_save == "human"):
+            return f"only the {found.event.role} said it"
+        if self._auto_save == "verified":
+            return ""
+        if fact.found:
+            return "" if repeats else fact.doubt
+        return fact.doubt or _doubt(fact, found, rewrites)
+
+    def _operation(self, fact: Fact, evidence: Evidence, old: Memory | None, repeats: bool) -> Save:
+        quoted = "\n".join(f"> {line}".rstrip() for line in printable(evidence.citation.quote).splitlines())
+        body = fact.body if fact.found else f"{fact.body}\n\n{quoted}"
+        if old is None:
+            return Save(self._folder(fact), fact.name, fact.type, fact.description, body, (evidence,))
+        kind = old.type if repeats or old.folder == USER or fact.type == "user" else fact.type
+        return Save(
+            old.folder, old.name, kind, fact.description, body, (evidence,), wording_hash(old), repeats, old.limits
+        )
+
+    def _settle(self, operation: Save, reason: str, score: float, found: Found) -> None:
+        citation = operation.evidence[0].citation
+        twin = next((each for each in self._draft.inbox if _is_twin(each, operation)), None)
+        if twin and reason == UNSURE and twin.wants_repeat:
+            # A long prompt that was sent again word for word is a retry, not a second mention.
+            is_aside = 2 * len(found.quote) < len(found.event.text)
+            others = [each for each in twin.citations if not (is_aside and each.hash == citation.hash)]
+            reason = "" if any(each.session_id != citation.session_id for each in others) else reason
+        if twin and reason:
+            if len(twin.citations) < _MAX_CITATIONS:
+                waiting = twin.operations[0]
+                merged = replace(waiting, evidence=(*waiting.evidence, *operation.evidence))
+                self._draft.propose(replace(twin, operations=(merged,), created_at=now()))
+                self.report.proposed.append(twin.id)
+        elif reason:
+            name = digest(citation.message, citation.quote, operation.description)[:10]
+            self._draft.propose(Proposal(name, reason, (operation,), now(), score, wants_repeat=reason == UNSURE))
+            self.report.proposed.append(name)
+        else:
+            if twin:
+                self._draft.close(twin, "saved")
+                self.report.proposed[:] = [each for each in self.report.proposed if each != twin.id]
+                earlier = twin.operations[0].evidence if twin.wants_repeat else ()
+                operation = replace(operation, evidence=(*earlier, *operation.evidence))
+            memory = self._draft.save(operation)
+            (self.report.added if operation.revises is None else self.report.updated).append(memory.name)
+
+    def _folder(self, fact: Fact) -> str:
+        return USER if fact.type == "user" else self._record.project
+
+
+def _tidied(fact: Fact) -> Fact:
+    body, description = printable(redact(fact.body)), one_line(redact(fact.description), MAX_DESCRIPTION)
+    fact = replace(fact, body=body, description=description)
+    try:
+        return replace(fact, name=check_name(redact(fact.name)))
+    except BadInput:
+        return replace(fact, name=name_for(description), action="add", doubt="the model gave it an unusable name")
+
+
+def _doubt(fact: Fact, found: Found, rewrites: Memory | None) -> str:
+    """The rows of the table for a model's wording of what a person said."""
+    if (voice := voice_of(found.event.text, found.span)) != "statement":
+        return _NOT_STATED[voice]
+    start, end = found.span
+    context = found.event.text[max(0, start - 2000) : end + 2000]
+    # The whole clause, or "use npm" could be cut out of "never use npm".
+    said = found.event.text[_clause_start(found.event.text, start) : end]
+    if rewrites:
+        if not compare.same_subject(fact.description, rewrites.summary) and not compare.same_subject(
+            said, _text(rewrites)
+        ):
+            return f"it would replace {rewrites.name}, which is on another subject"
+        context += f"\n{_text(rewrites)}"
+    for claim in (fact.description, fact.body):
+        if problem := compare.disagreement(claim, said, context):
+            return problem
+    if fact.type == "user" and compare.project_details(f"{fact.description}\n{fact.body}\n{said}"):
+        return "it is meant for every project but has details of this one"
+    return ""
+
+
+def _clause_start(text: str, position: int) -> int:
+    floor = max(0, position - 200)
+    return max(floor, *(text.rfind(mark, floor, position) + 1 for mark in (". ", "! ", "? ", *",;\n，。；！？")))
+
+
+def _is_twin(proposal: Proposal, operation: Save) -> bool:
+    waiting = proposal.operations[0]
+    alike = (waiting.folder, waiting.revises) == (operation.folder, operation.revises)
+    return alike and len(proposal.operations) == 1 and compare.same(waiting.description, operation.description)
+
+
+def _text(memory: Memory) -> str:
+    return f"{memory.summary}\n{memory.statement}"

@@ -1,0 +1,84 @@
+"""A memory, its evidence and the inbox as plain text, the same for a model and for a person."""
+
+from ..evidence.cite import COMMAND
+from ..evidence.expand import Expansion
+from ..redact import redact
+from ..sessions.session import Event
+from ..text import one_line, printable, when
+from ..upkeep.inbox import Item
+from ..vault.memory import Citation, Memory
+
+_CUT = " [cut] "
+_STATES = {
+    "verified": "the source still holds these words",
+    "moved": "the log was renumbered, and still holds these words",
+    "changed": "the source no longer says what was cited",
+    "source-gone": "the log is gone, so this is the copy kept with the memory",
+    "unchecked": "this citation has no hash, so these are the events now at its numbers",
+}
+
+
+def memory_text(memory: Memory) -> str:
+    limits = [f"{key} {value}" for key, value in zip(("branch", "path", "os"), memory.limits, strict=True) if value]
+    facts = [memory.type, f"rev {memory.rev}", f"said {when(memory.time)}", *(f"only for {each}" for each in limits)]
+    lines = [f"{memory.name} ({', '.join(facts + ['edited by hand'] * memory.hand_edited)})"]
+    if one_line(memory.summary.rstrip("…")) not in one_line(memory.body, len(memory.body) + 1):
+        lines.append(memory.summary)
+    lines += ["", memory.body, "", "Citations:" if memory.citations else "No citations."]
+    lines += [f"  {number}: {_source(citation)}" for number, citation in enumerate(memory.citations)]
+    return printable(redact("\n".join(lines)))
+
+
+def expansion_text(name: str, expansion: Expansion, max_bytes: int | None = None) -> str:
+    lines = [
+        f"{expansion.state}: {_STATES[expansion.state]}",
+        f"{name}, citation {expansion.index}: {_source(expansion.citation)}",
+        *["The memory has been reworded since this was said."] * expansion.outdated,
+    ]
+    head = printable("\n".join(lines)) + "\n\n"
+    parts = [*(event_text(each, "  ") for each in expansion.before), *map(event_text, expansion.events)]
+    parts += [event_text(each, "  ") for each in expansion.after]
+    if expansion.excerpt:
+        parts += ["What was cited:", *map(event_text, expansion.excerpt)]
+    body = "\n".join(parts) or "(no copy of these events was kept)"
+    if max_bytes is None:
+        return head + body
+    quote = expansion.citation.quote.strip().partition("\n")[0]
+    return _around(head + _around(body, quote, max_bytes - len(head.encode())), "", max_bytes)
+
+
+def event_text(event: Event, indent: str = "") -> str:
+    """Later lines are indented, so that no text can pass for another event."""
+    tool = f" {one_line(event.tool, 80)} {'call' if event.call else 'result'}" if event.tool else ""
+    text = printable(event.text).replace("\n", f"\n{indent}    ")
+    return f"{indent}[{event.seq}] {event.role}{tool}{' (failed)' * event.failed}: {text}"
+
+
+def inbox_text(items: list[Item]) -> str:
+    blocks = []
+    for item in items:
+        times = f", said {len(item.citations)} times" if len(item.citations) > 1 else ""
+        lines = [f"{item.id}  {item.project}/{item.name}{times}", f"  Waits because {item.reason}."]
+        changed = [line for line in item.diff.split("\n")[2:] if line[:1] in "+-" and line[1:].strip()]
+        lines += [f"  {line[0]} {line[1:]}" for line in dict.fromkeys(changed)]
+        blocks.append(printable("\n".join([*lines, f"  From {_source(item.citations[0])}"])))
+    return "\n\n".join(blocks) or "The inbox is empty."
+
+
+def _source(citation: Citation) -> str:
+    said = f", {when(citation.said_at)}" if citation.said_at else ""
+    if citation.host == COMMAND:
+        return f"the remember command{said}"
+    events = f"event {citation.start}" if citation.start == citation.end else f"events {citation.start}-{citation.end}"
+    return f"session {one_line(citation.session_id, 100)}, {events}{said}"
+
+
+def _around(text: str, quote: str, limit: int) -> str:
+    """At most `limit` bytes in whole characters, from a little before the quote."""
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    room = max(0, limit - 2 * len(_CUT))
+    start = max(0, min(data.find(quote.encode()) - room // 4, len(data) - room))
+    kept = data[start : start + room].decode("utf-8", "ignore")
+    return (_CUT * bool(start) + kept + _CUT * (start + room < len(data)))[: max(0, limit)]

@@ -1,0 +1,50 @@
+"""The public API."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from . import settings
+from .evidence.expand import Expansion, expand
+from .learn.report import Report
+from .learn.run import learn
+from .model import endpoint
+from .upkeep.edits import remember
+from .vault.memory import Memory
+from .vault.scope import Scope
+
+PathLike = str | os.PathLike[str]
+
+
+class Store:
+    """A store, seen from one working directory. Get one from `dsh_memory.open`."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def learn(self, paths: Iterable[PathLike] | PathLike = (), index_only: bool = False) -> Report:
+        """Learn from log files or folders of them, or else from what every host has logged since setup.
+
+        Raises NotFound for a path that does not exist, and ReadOnly if the mode forbids writing.
+        """
+        named = [paths] if isinstance(paths, str | os.PathLike) else paths or ()
+        model = endpoint(self._scope.settings.distill)
+        return learn(self._scope, model, [Path(path) for path in named], index_only=index_only)
+
+    def remember(self, text: str, name: str | None = None, *, type: str = "project") -> Memory:
+        """Save a fact at once, in place of any memory of that name. Raises BadInput or ReadOnly."""
+        return remember(self._scope, text, name, type)
+
+    def memories(self) -> list[Memory]:
+        """Those that a session in this working directory sees."""
+        return self._scope.memories()
+
+    def expand(self, name: str, index: int | None = None) -> Expansion:
+        """The events behind a memory's citation, by default its newest. Raises NotFound."""
+        return expand(self._scope.vault, self._scope.find(name), index)
+
+
+def open(vault: PathLike | None = None, cwd: PathLike | None = None) -> Store:
+    """Open a store, by default the user's own. Nothing is created until something is written."""
+    loaded, _ = settings.load({"vault": vault and os.fspath(vault)})
+    return Store(Scope(loaded, os.fspath(cwd or Path.cwd())))

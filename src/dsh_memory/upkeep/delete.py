@@ -1,0 +1,179 @@
+"""Deleting for good: the memory goes, and its words are masked wherever we keep a copy."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from .. import files
+from ..errors import Unreadable
+from ..evidence.mask import BLOCK, blank
+from ..sessions.archive import Archive
+from ..sessions.session import Event, message_key
+from ..vault import journal, proposals, shelf
+from ..vault import memory as memory_file
+from ..vault.decisions import Decision
+from ..vault.draft import Draft, excerpt_path, memory_path
+from ..vault.layout import Vault, children
+from ..vault.memory import Citation, Memory, Wording
+from ..vault.transaction import Transaction, transaction
+
+# A shorter text, such as "yes", is masked only where it was cited: elsewhere it is someone else's word.
+_DISTINCTIVE = 8
+
+
+class Deletion(Struct):
+    name: str
+    still_in: list[str]  # Other memories that hold the same words, and were left alone.
+
+
+def delete(vault: Vault, memory: Memory) -> Deletion:
+    """Masks first and removes last, so that a delete that was cut short can simply be run again."""
+    path = memory_path(vault, memory)
+    with transaction(vault, "delete") as staged:
+        staged.expect(path, memory.original)
+        staged.manifest.permanent = True
+        words = _Words([memory, *_earlier_files(vault, memory)])
+        _mask_archive(staged, words)
+        _mask_journal(vault, memory, words)
+        draft = Draft(staged)
+        for proposal in [each for each in draft.inbox if words.concern(each, memory)]:
+            draft.close(proposal, "rejected")
+        own = {excerpt_path(vault, citation) for citation in words.citations if citation.excerpt}
+        for other in (*children(vault.evidence, ".json"), *(proposals.path_of(vault, each.id) for each in draft.inbox)):
+            data = files.read_bytes(other)
+            if other in own or (data and words.in_json(data) != data):
+                staged.write(other, None if other in own or not data else words.in_json(data))
+        for log in (vault.distill_log(folder) for folder in shelf.folders(vault)):
+            if data := files.read_bytes(log):
+                staged.write(log, b"".join(words.in_json(line, memory.name) for line in data.splitlines(keepends=True)))
+        for citation in words.citations:
+            staged.decide(Decision.on(citation, "deleted"))
+        staged.write(path, None)
+    others = (each for folder in shelf.folders(vault) for each in shelf.read_folder(vault, folder)[0])
+    return Deletion(memory.name, [each.name for each in others if words.in_memory(each)])
+
+
+class _Words:
+    """Everything that a memory says or has said."""
+
+    def __init__(self, versions: list[Memory]) -> None:
+        self.citations: list[Citation] = [
+            *{(c.message, c.span, c.excerpt): c for m in versions for c in m.citations}.values()
+        ]
+        texts = {citation.quote for citation in self.citations}
+        for memory in versions:
+            for wording in (Wording(memory.rev, memory.description, memory.body), *memory.earlier):
+                texts |= {wording.description, wording.body, *wording.body.split("\n\n")}
+        bare = (text.strip().removeprefix("> ").rstrip(".。!！…") for text in texts)
+        needles = sorted({text for text in bare if len(text.encode()) >= _DISTINCTIVE}, key=len, reverse=True)
+        self._pattern = re.compile(
+            "|".join(r"\s+".join(map(re.escape, text.split())) for text in needles) or "(?!)", re.I
+        )
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [found.span() for found in self._pattern.finditer(text)]
+
+    def mask(self, text: str) -> str:
+        return self._pattern.sub(lambda found: BLOCK * len(found[0]), text)
+
+    def in_memory(self, memory: Memory) -> bool:
+        return any(self.spans(text) for text in (memory.description, memory.body, *(c.quote for c in memory.citations)))
+
+    def concern(self, proposal: proposals.Proposal, memory: Memory) -> bool:
+        """Whether approving it would bring the memory back."""
+        return any(
+            (operation.folder, operation.name) == (memory.folder, memory.name) or self.spans(operation.body)
+            for operation in proposal.operations
+        )
+
+    def in_json(self, data: bytes, name: str = "") -> bytes:
+        """Masked by value, since JSON may spell the words with escapes; what is not JSON is masked as text."""
+
+        def walk(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: walk(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [walk(item) for item in value]
+            if not isinstance(value, str):
+                return value
+            return (
+                re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", BLOCK, self.mask(value)) if name else self.mask(value)
+            )
+
+        try:
+            value = json.loads(data)
+        except (ValueError, RecursionError):
+            return self.mask(data.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+        masked = walk(value)
+        indent = 2 if b"\n" in data.strip() else None
+        return data if masked == value else json.dumps(masked, ensure_ascii=False, indent=indent).encode() + b"\n"
+
+
+def _earlier_files(vault: Vault, memory: Memory) -> Iterator[Memory]:
+    """Wordings that a hand edit or an undo left in the history alone."""
+    path = memory_path(vault, memory)
+    address = vault.address(path)
+    for folder, manifest in (each for run in journal.runs(vault) for each in run):
+        for change in manifest.changes:
+            if change.address == address and change.image and (data := files.read_bytes(folder / change.image)):
+                try:
+                    yield memory_file.parse(data, path)
+                except Unreadable:
+                    continue
+
+
+def _mask_archive(staged: Transaction, words: _Words) -> None:
+    """Each place is also recorded as a decision, so that it stays masked when the log is read again."""
+    archive = Archive(staged.vault.settings.state_path)
+    cited: dict[str, list[tuple[int, int]]] = {}
+    for citation in words.citations:
+        cited.setdefault(citation.message, []).append(citation.span)
+    places: set[tuple[str, tuple[int, int]]] = set()
+    for record in archive.records():
+
+        def mask(event: Event, session_id: str = record.session.id) -> Event:
+            key = message_key(session_id, event)
+            spans = words.spans(event.text)
+            # A tool event is kept as a gist, whose positions are not the log's.
+            places.update((key, span) for span in spans if event.role != "tool")
+            return blank(event, spans + cited.get(key, []))
+
+        archive.rewrite(record.session.key, mask)
+    for key, span in sorted(places):
+        staged.decide(Decision(key, span, "deleted", staged.manifest.at))
+
+
+def _mask_journal(vault: Vault, memory: Memory, words: _Words) -> None:
+    """The memory's own changes leave the history, so that no undo brings it back."""
+    own = {vault.address(memory_path(vault, memory))}
+    own |= {vault.address(excerpt_path(vault, citation)) for citation in words.citations if citation.excerpt}
+    for folder, manifest in (each for run in journal.runs(vault) for each in run):
+        kept = []
+        for change in manifest.changes:
+            image = folder / change.image
+            data = files.read_bytes(image) if change.image else None
+            masked = data and _masked_image(data, Path(change.address), words)
+            if change.address in own or (masked != data and change.address.startswith("inbox/")):
+                if data is not None:
+                    image.unlink()
+                continue
+            if masked and masked != data:
+                files.write(image, masked)
+            kept.append(change)
+        if kept != manifest.changes:
+            manifest.changes = kept
+            journal.write_manifest(folder, manifest)
+
+
+def _masked_image(data: bytes, path: Path, words: _Words) -> bytes:
+    if path.suffix.lower() != ".md":
+        return words.in_json(data)
+    header = re.search(rb"\{.*\}", data.partition(b"-->")[0])
+    if header is None:
+        return words.in_json(data)
+    fields = words.in_json(header[0]).rstrip(b"\n").replace(b"-->", b"--\\u003e")
+    return data[: header.start()] + fields + words.in_json(data[header.end() :])

@@ -1,0 +1,64 @@
+"""A person's own changes, which need no approval."""
+
+from typing import cast
+
+from msgspec.structs import replace
+
+from ..errors import BadInput
+from ..evidence.cite import cite_command
+from ..learn.fact import name_for
+from ..redact import MARK, redact
+from ..text import one_line, printable, well_formed
+from ..vault import memory as memory_file
+from ..vault.draft import Draft, memory_path, wording_hash
+from ..vault.layout import USER, Vault
+from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, MAX_FILE, TYPES, Memory, Type, check_name, fold
+from ..vault.proposals import Save
+from ..vault.scope import Scope
+from ..vault.transaction import transaction
+
+
+def remember(scope: Scope, text: str, name: str | None = None, kind: str = "project", branch: str = "") -> Memory:
+    """Save at once. A memory of that name is replaced; without a name, only the same text is."""
+    if len(text) > MAX_BODY:
+        raise BadInput(f"a memory may have {MAX_BODY:,} characters, and this text has {len(text):,}")
+    if text != well_formed(text):
+        raise BadInput("the text is not valid Unicode; check the terminal's encoding")
+    body = redact(printable(text.replace("\r\n", "\n").replace("\r", "\n"))).lstrip("\ufeff").strip()
+    if not body.replace(MARK, "").strip():
+        raise BadInput("there is nothing to remember" + (": secrets are not kept" if body else ""))
+    if kind.lower() not in TYPES:
+        raise BadInput(f"a memory's type is one of {', '.join(TYPES)}")
+    name = None if name is None else check_name(name)
+    limits = (one_line(branch, 250), "", "")
+    with transaction(scope.vault, "remember") as staged:
+        draft = Draft(staged)
+        folder = USER if kind.lower() == "user" else scope.bind(staged)
+        same = (each for each in draft.memories(folder) if each.body == body and each.limits == limits)
+        old = draft.named(folder, name, limits) if name else next(same, None)
+        operation = Save(
+            folder,
+            name or name_for(body),
+            cast(Type, kind.lower()),
+            one_line(body, MAX_DESCRIPTION),
+            body,
+            (cite_command(body),),
+            revises=wording_hash(old) if old else None,
+            limits=limits,
+        )
+        return draft.save(replace(operation, name=old.name) if old else operation)
+
+
+def rewrite(vault: Vault, memory: Memory, data: bytes) -> None:
+    """Put a person's edit in place of a memory's file, if it still is a memory and the file is as it was read."""
+    path = memory_path(vault, memory)
+    if len(data) > MAX_FILE:
+        raise BadInput(f"a memory's file may have {MAX_FILE >> 20} MiB")
+    edited = memory_file.parse(data, path)
+    with transaction(vault, "edit") as staged:
+        if fold(edited.name) != fold(memory.name) and Draft(staged).named(
+            memory.folder, check_name(edited.name), edited.limits
+        ):
+            raise BadInput(f"there already is a memory named {edited.name}")
+        staged.expect(path, memory.original)
+        staged.write(path, data, f"edited {memory.name}")

@@ -1,0 +1,38 @@
+"""A store as it is seen from one working directory."""
+
+from functools import cached_property
+
+from ..settings import Settings
+from . import bindings, shelf
+from .layout import Vault
+from .memory import Memory, fold
+from .shelf import Place
+from .transaction import Transaction
+
+
+class Scope:
+    def __init__(self, settings: Settings, cwd: str, project: str | None = None) -> None:
+        self.settings = settings
+        self.vault = Vault(settings)
+        self.cwd = cwd
+        self.named_project = bindings.named(self.vault, project) if project else None
+
+    @cached_property
+    def place(self) -> Place:
+        return Place.of(self.named_project or bindings.resolve(self.vault, self.cwd), self.cwd)
+
+    def bind(self, staged: Transaction) -> str:
+        """The project's name, which this transaction records if it is new."""
+        return self.named_project or bindings.bind(staged, self.cwd)
+
+    def memories(self) -> list[Memory]:
+        """What a session here sees."""
+        return shelf.visible(shelf.within_reach(self.vault, self.place.project)[0], self.place)
+
+    def all_memories(self) -> tuple[list[Memory], list[str]]:
+        """With those that are shadowed or limited to somewhere else, and the files that could not be read."""
+        memories, problems = shelf.within_reach(self.vault, self.place.project)
+        return sorted(memories, key=lambda memory: fold(memory.name)), problems
+
+    def find(self, name: str) -> Memory:
+        return shelf.find(self.vault, self.place, name)

@@ -1,0 +1,95 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from dsh_memory.cli import cli as command
+
+from support.logs import Logs
+from support.model_server import ModelServer
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A new user on a new machine, working in an empty folder named `shop`."""
+    home = tmp_path / "用户"
+    (home / "shop").mkdir(parents=True)
+    for name in [*os.environ]:
+        if name.startswith(("DSH_", "XDG_", "OPENAI_", "GIT_")) or name in ("CI", "MEMORY_VAULT", "PYTHON", "VISUAL"):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.chdir(home / "shop")
+    return home
+
+
+@pytest.fixture
+def vault(home):
+    return home / ".dsh-memory"
+
+
+@pytest.fixture
+def logs(home):
+    return Logs(home / ".dsh" / "sessions", str(home / "shop"))
+
+
+class Cli:
+    def __call__(self, *arguments, code=0, input=None):
+        result = CliRunner().invoke(command, [*map(str, arguments)], input=input, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    def json(self, *arguments, code=0):
+        return json.loads(self(*arguments, "--json", code=code).stdout)
+
+    def descriptions(self, *arguments):
+        return sorted(memory["description"] for memory in self.json("list", *arguments))
+
+    def problems(self):
+        return "\n".join(self.json("status")["problems"])
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture
+def config():
+    from dsh_memory.settings import config_path
+
+    def write(text):
+        config_path().parent.mkdir(parents=True, exist_ok=True)
+        config_path().write_bytes(text if isinstance(text, bytes) else text.encode())
+        return Path(config_path())
+
+    return write
+
+
+@pytest.fixture
+def server():
+    server = ModelServer()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def model(server, monkeypatch):
+    """The scripted server, named as the user's endpoint."""
+    monkeypatch.setenv("DSH_MEMORY_MODEL_URL", f"{server.url}/v1")
+    monkeypatch.setenv("DSH_MEMORY_MODEL", "scripted")
+    return server

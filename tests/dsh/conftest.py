@@ -1,0 +1,16 @@
+import os
+
+import pytest
+
+from support.dsh_host import Dsh
+
+
+@pytest.fixture(params=["0.2.1rc2", "0.1.5rc1"])
+def dsh(request, home, server):
+    host = Dsh(request.param, home, server)
+    if not host.bin.exists():
+        missing = pytest.fail if os.environ.get("REQUIRE_HOSTS") else pytest.skip
+        missing(f"DSH {request.param} is not in .hosts; `python scripts/test.py` installs it")
+    yield host
+    for process in host.processes():
+        process.kill()
