@@ -57,7 +57,7 @@ class Log:
     def add(self, *rows, at=None):
         """One frame to a row. A string is something that the person says."""
         with self.path.open("ab") as file:
-            for row in (each for row in rows for each in (row if isinstance(row, list) else [row])):
+            for row in (each for item in rows for each in (item if isinstance(item, list) else [item])):
                 row = human(row) if isinstance(row, str) else row
                 self.rows.append({"time": at or time.time_ns() // 1_000_000, **row, "seq": len(self.rows)})
                 file.write(frame(self.rows[-1]))

@@ -31,7 +31,9 @@ _REPO = r"(?:project|repo|repository|codebase|code base|monorepo|team|stack)"
 _LANGUAGE = r"(?:english|chinese|mandarin|japanese|korean|spanish|french|german|portuguese|russian|italian)"
 _ZH_LANGUAGE = r"(?:简体|簡體|繁体|繁體|正體)?(?:中文|汉语|漢語|英文|英语|英語|日语|日文)"
 _ZH_TALK = r"(?:回答|回复|回覆|答复|回应|回應|交流|沟通|溝通|对话|對話|作答)"
-_ZH_DONT = r"(?:不要|不能|不可以|不许|不許|不准|不允许|不允許|不得|别|別|禁止|严禁|嚴禁|勿)"
+_ZH_DONT = r"(?:不要|不能|不可以|不许|不許|不准|不允许|不允許|不得|(?<![分特区區识識级級类類个個])[别別]|禁止|严禁|嚴禁|勿)"
+# Not "after X", nor the end of "所以" and the start of "后端".
+_ZH_FUTURE = rf"(?:(?:{_ZH_CLAUSE}|你|我们|我們|我|那|记住|記住)(?:以[后後]|往[后後])|今[后後]|从现在(?:开始|起)|從現在(?:開始|起))"
 _ZH_ALL = r"(?:都|一律|全部|统一|統一|均)"
 
 LANGUAGE = _any(_LANGUAGE, _ZH_LANGUAGE)
@@ -51,8 +53,8 @@ CUES = (
             r"\b(?:from now on|from here on|going forward|moving forward|henceforth|for future reference|as a rule)\b",
             r"\bin (?:the )?future,? (?:please|always|never|don't|do not|use|make sure|you should)\b",
             r"\b(?:in|for|across) (?:every|all|any)(?: of)?(?: my| our)?(?: future)? (?:projects?|repos?|sessions?)\b",
-            rf"(?:以后|以後|今后|今後|往后|从现在(?:开始|起)|從現在(?:開始|起)).{{0,24}}(?:{_ZH_ALL}|{_ZH_DONT}|请|請|必须|必須|记得|記得)",
-            rf"{_ZH_CLAUSE}(?:以后|以後|今后|今後)(?:就|只|要|改)?(?:用|使用|写|寫|提交)",
+            rf"{_ZH_FUTURE}.{{0,24}}(?:{_ZH_ALL}|{_ZH_DONT}|请|請|必须|必須|记得|記得)",
+            rf"{_ZH_FUTURE}(?:就|只|要|改)?(?:用|使用|写|寫|提交)",
         ),
         True,
     ),
@@ -101,8 +103,55 @@ CUES = (
             r"(?<!what )(?<!model )(?<!code )\bwe(?:'re| are)(?: not| now| only| just| no longer)? using\b",
             r"\bi(?:'m| am)(?: only| not)? (?:using|running|on) (?:a |an )?(?:windows|mac|linux|ubuntu|wsl|powershell|zsh)",
             r"\bi(?:'m| am)? (?:use|using|have|run) .{2,40} on (?:my|this) (?:machine|mac|laptop|computer|server)\b",
-            r"我(?:现在|目前)?(?:使用|用)的是|我的(?:系统|系統|电脑|電腦|环境|環境|服务器)是",
+            r"(?<!what )(?<!if )\bi(?:'m| am)? (?:only |normally |usually )?(?:use|using) (?!the|this|that|it|your)\w",
+            r"\bwe(?:'ll| will| are going to|'re going to) (?:only )?(?:be using|use) (?!it|this|that)",
+            r"\b(?:our|my|the) (?:tech )?stack is\b|\b(?:app|site|backend|frontend|project) is (?:deployed|hosted) (?:on|at|to)\b",
+            r"我们?(?:现在|目前)?(?:使用|用)的是|我(?:的|这台)?(?:操作)?(?:系统|系統|电脑|電腦|环境|環境|服务器|本地|本机)是",
+            r"(?:前端|后端|後端|数据库|技术栈|包管理器?)(?:都|统一)?(?:使用|采用|用的是)|我们?(?:已经)?不再?用.{1,24}了",
         ),
+    ),
+    Cue(
+        "who they are",
+        0.5,
+        _any(
+            r"\bi(?:'m| am) (?:not )?(?:a|an|the) (?:\w+ ){0,2}(?:developer|dev|engineer|programmer|coder|designer|beginner|student)\b",
+            r"\bi(?:'m| am) (?:new to|not (?:very )?(?:familiar|technical))\b",
+            r"我(?:只|不)?是(?:一[个名位個])?.{0,8}(?:小白|新手|初学者|初學者|学生|工程师|程序员|设计师|产品经理)|我不(?:太)?(?:懂|会)(?:写)?(?:代码|编程)",
+            r"[这這]只?是一?[个個](?!什么|什麼).{0,10}(?:项目|專案|毕设)",
+        ),
+    ),
+    Cue(
+        "later on",
+        0.5,
+        _any(
+            r"\bin (?:the )?future\b|\bnext time\b|\bforever\b|\bever again\b",
+            rf"{_ZH_FUTURE}|(?:下次|后续|後續|之后的|接下来的).{{0,16}}(?:{_ZH_ALL}|{_ZH_DONT}|记得|記得)",
+        ),
+    ),
+    Cue(
+        "a rule for all of a kind",
+        0.5,
+        _any(
+            r"\b(?:all|every|any) (?:[\w-]+ ){1,3}(?:should|must|needs? to|ha(?:s|ve) to)\b",
+            r"\b(?:across|throughout) (?:the |our |my )?(?:whole |entire )?(?:app|application|project|codebase|site|repo)\b",
+            r"\bin (?:all cases|every case)\b|\bat all times\b|\bno matter what\b|\b(?:whenever|each time|every time) (?:you|we)\b",
+            rf"每次.{{1,24}}(?:都要|都需要|都必须|都请|都应|记得|記得)|所有.{{1,16}}{_ZH_ALL}(?:要|必须|必須|应该|使用|用)|统一(?:使用|用|采用)",
+            r"你.{0,16}(?:随时|隨時|始终|时刻)",
+        ),
+        True,
+    ),
+    Cue(
+        "how to work",
+        0.5,
+        _any(
+            rf"\b(?:you|we) {_MODAL} (?:only )?(?:use|be using|follow)\b(?<!have to use)|{_COMMAND}(?:only use|use only)\b",
+            r"\b(?:follow|stick to|adhere to)\b.{0,30}\b(?:conventions?|guidelines?|standards?|style guide)\b",
+            r"\b(?:use|using) [^,]{1,40}, not \w|\bremem?ber to (?:keep|use|run|update)\b",
+            r"^(?:when|whenever|before|after) (?:you )?(?:run|writ|creat|add|commit|mak|edit|chang)\w* (?!the |this |that |it\b)[^,]{2,50}, "
+            r"(?:please |can you |you should )?(?:use|avoid|make sure|don't|do not|run|keep|ask|check|update|follow)",
+            r"(?:必须|必須|务必|務必|只能)(?:要)?(?:使用|用|遵循|遵守)|注释(?:都|要|请)?(?:使用|用)|(?:中文|英文)(?:写)?(?:注释|註解)",
+        ),
+        True,
     ),
     Cue("recalled decision", 0.6, _any(r"\bi thought we (?:were using|wanted|agreed|decided|use)"), True),
     Cue(
@@ -128,7 +177,7 @@ CUES = (
         0.55,
         _any(
             r"\b(?:add|create|write|make|update|draft|propose)\b.{0,40}\b(?:rules?|principle|agents\.md|claude\.md) "
-            r"(?:that|to|so|about|saying)\b",
+            r"(?:that|to|so|about|saying) (?!(?:i|you) can|this|\S+\.md)",
             r"(?:写入|写到|写进|加到|加入|添加到|记录到|寫入|寫進|記錄到).{0,12}(?:规则|規則|记忆|記憶|rules|claude\.md|agents\.md)",
             r"(?:claude|agents)\.md ?[中里裡](?:添加|加上|写|寫)",
         ),
@@ -141,7 +190,10 @@ CUES = (
             rf"{_COMMAND}(?:don't|dont|do not|stop|avoid) (?:continue |keep )?(?:use|using|hard-?cod\w+|mock\w*)\b",
             r"\b(?:we|you) (?:should not|shouldn't|must not|can't|cannot) (?:be )?(?:use|using|commit|push)\b",
             rf"{_ZH_DONT}再?(?:去|随便|隨便|擅自|自己|自动|自動)?(?:使用|用(?!户|戶)|硬编码|写死|寫死|引入|创建|創建|新建)",
-            r"非必要不|严禁|嚴禁",
+            r"\b(?:nothing|no|never|not|don't)\b.{0,20}hard.?cod|\bwithout (?:asking|my (?:permission|approval|consent))",
+            r"\b(?:don't|dont|do not) (?:use|support)\b.{0,40}\bany ?more\b|\bno longer (?:use|support)",
+            r"\b(?:i|we) (?:don't|dont|do not) want (?:you|us|any)\b|\b(?:don't|dont|do not|stop) .{2,50}\bunless i\b",
+            rf"非必要不|严禁|嚴禁|{_ZH_DONT}再?(?:随便|隨便|擅自|随意|隨意|乱|亂|每次|老是|总是)|[没沒未]有?经过?我.{{0,4}}(?:同意|允许|确认)",
         ),
     ),
     Cue(
@@ -176,10 +228,10 @@ CUES = (
         "every time",
         0.35,
         _any(
-            r"\b(?:each|every) time (?:you|we)\b|\b(?:when|whenever|before|after) you (?:\w+ ){1,6}?\w+,",
-            r"\beverywhere\b|\bin all cases\b|\bat all times\b|\bever again\b|\bno matter what\b|\bby default\b",
+            r"\b(?:when|before|after) you (?:\w+ ){1,6}?\w+,|\b(?:each|every) time\b",
+            r"\beverywhere\b|\bby default\b|\buniversally\b|\bconsistently\b",
             r"\bas (?:much|\w+ly) as possible\b|\b(?:whenever|where|wherever) possible\b",
-            rf"每次.{{1,20}}(?:都要|都需要|都必须|都请|记得|記得)|所有.{{1,16}}{_ZH_ALL}(?:要|必须|必須|应该|使用|用)|尽量|盡量|统一(?:使用|用)",
+            r"每次|尽量|盡量|默认(?:使用|用)|保持一致|全局",
         ),
         True,
     ),
@@ -188,7 +240,8 @@ CUES = (
         0.25,
         _any(
             rf"\b(?:we|you|all \w+|every \w+) (?:{_MODAL})\b|\b{_MODAL} (?:always|never|only)\b",
-            r"必须|必須|务必|務必|只能|应该只|應該只|只用|只使用",
+            r"\b(?:i|we) (?:don't|dont|do not) (?:want|have|need)\b",
+            r"必须|必須|务必|務必|只能|应该只|應該只|只用|只使用|遵守|遵循",
         ),
     ),
     Cue(
@@ -209,7 +262,8 @@ DOUBTS = (
         _any(
             r"\b(?:for now|right now|this time|this once|just yet|yet|temporarily|for the moment|for today|here)\b",
             r"\bfor this (?:one|task|step|change|fix|pr|file|test|run|session|question|answer)\b",
-            r"这次|這次|本次|暂时|暫時|临时|臨時|这里|這裡|这一步|先不|先别|先用",
+            r"\b(?:this|that)[.!]?$|\btry again\b",
+            r"这次|這次|本次|暂时|暫時|临时|臨時|这里|這裡|这一步|先不|先别|先用|(?:这个|這個)[。!]?$",
         ),
     ),
     Cue(

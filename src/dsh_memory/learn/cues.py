@@ -80,7 +80,7 @@ def _fact(event: Event, start: int, end: int, score: float, corrects: bool) -> F
     quote = event.text[start:end]
     plain = normalise(quote)
     language = table.REPLY_LANGUAGE.search(plain)
-    if language and not any(cue.pattern.search(plain) for cue in table.CUES[1:4]):
+    if language and not any(cue.pattern.search(plain) for cue in table.CUES[1:] if cue.weight >= SAVE):
         # It is usually tacked on to a task, which is not to be remembered with it.
         clauses = re.finditer(r"[^,，;；。]+", quote)
         clause = next((each for each in clauses if table.REPLY_LANGUAGE.search(normalise(each[0]))), None)
