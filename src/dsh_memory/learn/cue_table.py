@@ -31,7 +31,9 @@ _REPO = r"(?:project|repo|repository|codebase|code base|monorepo|team|stack)"
 _LANGUAGE = r"(?:english|chinese|mandarin|japanese|korean|spanish|french|german|portuguese|russian|italian)"
 _ZH_LANGUAGE = r"(?:简体|簡體|繁体|繁體|正體)?(?:中文|汉语|漢語|英文|英语|英語|日语|日文)"
 _ZH_TALK = r"(?:回答|回复|回覆|答复|回应|回應|交流|沟通|溝通|对话|對話|作答)"
-_ZH_DONT = r"(?:不要|不能|不可以|不许|不許|不准|不允许|不允許|不得|(?<![分特区區识識级級类類个個])[别別]|禁止|严禁|嚴禁|勿)"
+_ZH_DONT = (
+    r"(?:不要|不能|不可以|不许|不許|不准|不允许|不允許|不得|(?<![分特区區识識级級类類个個])[别別]|禁止|严禁|嚴禁|勿)"
+)
 # Not "after X", nor the end of "所以" and the start of "后端".
 _ZH_FUTURE = rf"(?:(?:{_ZH_CLAUSE}|你|我们|我們|我|那|记住|記住)(?:以[后後]|往[后後])|今[后後]|从现在(?:开始|起)|從現在(?:開始|起))"
 _ZH_ALL = r"(?:都|一律|全部|统一|統一|均)"

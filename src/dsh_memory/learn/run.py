@@ -61,11 +61,12 @@ class Run:
         """Bring in a log, and return those of its sessions that may be learned from."""
         self.report.logs += 1
         try:
-            log.open("rb").close()
+            cursor, records, was_read = self._archive.update(log, self._admits, self._project, self._mask)
         except OSError as error:
+            if error.filename != str(log):  # Trouble with our own files is not the log's, and would recur for each.
+                raise
             self.report.skipped.append(Skipped(str(log), f"it cannot be read: {error.strerror}"))
             return []
-        cursor, records, was_read = self._archive.update(log, self._admits, self._project, self._mask)
         self.report.read += was_read
         allowed = [record for record in records if self._admits(record.session)]
         if cursor.position.problem:

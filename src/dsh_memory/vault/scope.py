@@ -1,7 +1,5 @@
 """A store as it is seen from one working directory."""
 
-from functools import cached_property
-
 from ..settings import Settings
 from . import bindings, shelf
 from .layout import Vault
@@ -17,8 +15,9 @@ class Scope:
         self.cwd = cwd
         self.named_project = bindings.named(self.vault, project) if project else None
 
-    @cached_property
+    @property
     def place(self) -> Place:
+        """Looked up each time: a long-lived caller must see a change of branch."""
         return Place.of(self.named_project or bindings.resolve(self.vault, self.cwd), self.cwd)
 
     def bind(self, staged: Transaction) -> str:
@@ -27,7 +26,8 @@ class Scope:
 
     def memories(self) -> list[Memory]:
         """What a session here sees."""
-        return shelf.visible(shelf.within_reach(self.vault, self.place.project)[0], self.place)
+        place = self.place
+        return shelf.visible(shelf.within_reach(self.vault, place.project)[0], place)
 
     def all_memories(self) -> tuple[list[Memory], list[str]]:
         """With those that are shadowed or limited to somewhere else, and the files that could not be read."""

@@ -32,9 +32,9 @@ class Background:
         self._working = threading.Lock()  # One model call at a time, so that the daily cap holds.
         self._backlog_started = False
 
-    def idle(self, log: Path, cwd: str) -> None:
-        """A turn has ended. Returns at once."""
-        _start(lambda: self._idle(log, cwd))
+    def idle(self, log: Path, cwd: str) -> threading.Thread:
+        """A turn has ended. Returns at once, with the thread that does the work."""
+        return _start(lambda: self._idle(log, cwd))
 
     def finish(self, log: Path, cwd: str) -> Report:
         """Learn all that a session has said, now."""

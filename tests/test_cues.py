@@ -1,0 +1,119 @@
+"""Learning without a model."""
+
+import pytest
+
+
+@pytest.fixture
+def outcome(cli, logs):
+    def learn(text):
+        cli("learn", logs(text))
+        return cli.descriptions(), [item["quote"] for item in cli.json("inbox")]
+
+    return learn
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        (
+            "Fix the build. From now on, run the linter before you commit.",
+            "From now on, run the linter before you commit.",
+        ),
+        ("- Never edit files under vendor/\n- add a test", "Never edit files under vendor/"),
+        ("Invoices are numbered per year. Remember that.", "Invoices are numbered per year."),
+        ("We decided to drop Python 3.9, e.g. in CI. Update it.", "We decided to drop Python 3.9, e.g. in CI."),
+        ("修复登录的问题，请用中文回答", "请用中文回答"),
+        ("记住：发版前要先跑审计。顺便看下日志。", "记住：发版前要先跑审计。"),
+        ("以後提交訊息一律用英文。", "以後提交訊息一律用英文。"),
+    ],
+)
+def test_an_unmistakable_statement_is_saved_word_for_word(outcome, said, kept):
+    assert outcome(said) == ([kept], [])
+
+
+@pytest.mark.parametrize(
+    "said", ["Don't use moment for dates.", "The cache runs on port 6380.", "不要使用全局变量。", "I'm new to Rust."]
+)
+def test_a_likely_statement_is_proposed(outcome, said):
+    assert outcome(said) == ([], [said])
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Add a logout button.",
+        "It always crashes on start.",
+        "Never mind, go on.",
+        "Should we always use tabs?",
+        "What if we never used Redis?",
+        "Never do that.",
+        "Don't use the cache for now.",
+        "The sidebar should always be visible.",
+        "```\nAlways use yarn.\n```",
+        "> Always use yarn.",
+        "Here is the email:\n\nAlways use yarn.\nNever run tests.",
+        'The README says "always use yarn".',
+        "<instructions>\nAlways use yarn.\n</instructions>\nGo.",
+        "我们以后是不是都用 yarn？",
+        "所以后端都报错了",
+        "分别使用这三张图片",
+        "Always use the key sk-abcdefghijklmnop1234567890.",
+    ],
+)
+def test_tasks_questions_and_pasted_text_teach_nothing(outcome, said):
+    assert outcome(said) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        ("I prefer short names, in every project.", "user"),
+        ("I prefer short names in this repo, from now on.", "project"),
+        ("In every project, from now on, edit src/app/main.py first.", "project"),
+        ("No, that's wrong. Never log passwords.", "feedback"),
+    ],
+)
+def test_the_type_follows_what_it_is_about(cli, logs, said, kind):
+    cli("learn", logs(said))
+    assert [memory["type"] for memory in cli.json("list")] == [kind]
+
+
+def test_a_likely_statement_is_saved_once_it_is_said_in_another_session(cli, logs):
+    cli("learn", logs("Don't use moment for dates.", "I said, don't use moment for dates!"))
+    assert (cli.descriptions(), len(cli.json("inbox"))) == ([], 1)
+    cli("learn", logs("Please don't use moment for dates."))
+    [memory] = cli.json("list")
+    assert (len(memory["citations"]), cli.json("inbox")) == (3, [])
+
+
+def test_the_same_statement_again_adds_a_citation(cli, logs):
+    cli("learn", logs("Never deploy on Fridays."))
+    assert cli.json("learn", logs("Remember: never deploy on a Friday!"))["updated"] == ["never-deploy-fridays"]
+    [memory] = cli.json("list")
+    assert (memory["rev"], len(memory["citations"]), memory["body"]) == (2, 2, "Never deploy on Fridays.")
+
+
+def test_statements_that_differ_in_one_word_stay_apart(cli, logs):
+    said = ["Never deploy the billing service on Fridays.", "Never deploy the billing service on Mondays."]
+    cli("learn", logs(*said))
+    assert cli.descriptions() == said
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Remember: the API is on 7001.", "The API moved to 7002."),
+        ("Always use pnpm, never npm.", "Always use npm, never pnpm."),
+        ("请用中文回答", "From now on, answer in English."),
+    ],
+)
+def test_a_contradiction_is_only_proposed_and_touches_nothing_else(cli, logs, old, new):
+    other = "Remember: API logs are JSON."
+    cli("learn", logs(old, other))
+    [proposal] = cli.json("learn", logs(new))["proposed"]
+    assert cli.descriptions() == sorted([old, other])
+    assert f"-{old}" in cli.json("inbox")[0]["diff"]
+    cli("approve", proposal)
+    assert cli.descriptions() == sorted([new, other])
+    cli("undo")
+    assert cli.descriptions() == sorted([old, other])
