@@ -29,6 +29,7 @@ _IN_CONTEXT = re.compile(
 )
 _NAMED = re.compile(
     r"""
+    (?=[apst密口秘令])
     (?P<name> passw(?:or)?d | passphrase | (?<=_)(?:pwd|pass) | secret(?:[_ -]?(?:access[_-]?)?key)? | token
         | (?:api|access|private|app)[_ -]?key | 密码 | 密碼 | 口令 | 密钥 | 密鑰 | 秘钥 | 令牌 )
     (?P<link> \\?["']? [ ]{0,3} (?:[:=：]|(?<=[ ])is[ ]|[是为為][:：]?) [ ]{0,3} (?P<open>\\?["'`])? | [ ] )
@@ -40,9 +41,13 @@ _REFERENCE = re.compile(r"[$<{%*\[(~/]|(?:process\.env|os\.|env\.|https?:)|[A-Za
 
 
 def redact(text: str) -> str:
+    # Most of the time of archiving is spent here, and looking for a word is far quicker than matching.
     text = _KEYS.sub(MARK, text)
-    text = _IN_CONTEXT.sub(lambda found: (found["lead"] or found["scheme"]) + MARK, text)
-    return _NAMED.sub(_named, text)
+    lower = text.lower()
+    if any(word in lower for word in ("://", "bearer ", "basic ")):
+        text = _IN_CONTEXT.sub(lambda found: (found["lead"] or found["scheme"]) + MARK, text)
+    is_named = any(word in lower for word in ("pass", "pwd", "secret", "token", "key", "密", "秘", "令"))
+    return _NAMED.sub(_named, text) if is_named else text
 
 
 def _named(found: re.Match[str]) -> str:

@@ -21,6 +21,8 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 # Where a command can begin.
 _COMMAND = r"(?:^|[,:;(—] ?| - |\b(?:please|pls|and|but|so|also|just|then) )"
+# Where a main clause can begin: "the blue we use" states nothing.
+_CLAUSE = r"(?:^|[,:;(—] ?| - |\b(?:and|but|so|also|because|since|as|fyi|note|btw|here|actually|no|now|remember) )"
 _ZH_CLAUSE = r"(?:^|[,:;、( ]|请你?|請你?|但是?|并且?|而且)"
 _MODAL = r"(?:should|must|need to|needs to|have to|has to|want to|shall)"
 _PRACTICE = (
@@ -28,6 +30,12 @@ _PRACTICE = (
     r"add|put|store|log|call|start|restart)"
 )
 _REPO = r"(?:project|repo|repository|codebase|code base|monorepo|team|stack)"
+# What work is done with. Choosing one of these outlasts a task far more often than choosing a function or a colour.
+_TOOL = (
+    r"(?<![a-z0-9_./-])(?:p?npm|yarn|bunx?|deno|node|nvm|uvx?|pip[3x]?|poetry|conda|venv|pyenv|cargo|maven|gradle|cmake|"
+    r"brew|docker|podman|wsl2?|powershell|pwsh|bash|zsh|cmd|pytest|jest|vitest|eslint|biome|prettier|ruff|typescript|"
+    r"tailwind(?:css)?|shadcn|postgres(?:ql)?|mysql|sqlite|mongodb|conventional commits)(?![a-z0-9_/-]|\.\w)"
+)
 _LANGUAGE = r"(?:english|chinese|mandarin|japanese|korean|spanish|french|german|portuguese|russian|italian)"
 _ZH_LANGUAGE = r"(?:简体|簡體|繁体|繁體|正體)?(?:中文|汉语|漢語|英文|英语|英語|日语|日文)"
 _ZH_TALK = r"(?:回答|回复|回覆|答复|回应|回應|交流|沟通|溝通|对话|對話|作答)"
@@ -76,8 +84,8 @@ CUES = (
         "remember",
         0.9,
         _any(
-            rf"{_COMMAND}remember(?: that| this)?[:,] ?\w|{_COMMAND}remember (?:that )?(?:we|i|our|my|this|the|all)\b",
-            r"(?:^|[,:;、( ]|请你?|請你?|你要|给我|一定要)(?:记住|記住|牢记|牢記|谨记)(?!密码|密碼|我的?登|用户|上次|位置)",
+            rf"{_COMMAND}remember(?: that| this)?[:,] ?\w|{_COMMAND}remember (?:that \w|(?:we|i|our|my|this)\b)",
+            r"(?:^|[,:;、( ]|请你?|請你?|你要|给我|一定要)(?:记住|記住|牢记|牢記|谨记)(?!密码|密碼|我的?登|用户|上次|位置|[这這]是)",
         ),
     ),
     Cue(
@@ -94,7 +102,7 @@ CUES = (
         0.8,
         _any(
             rf"\b(?:this|our|my|the) {_REPO} (?:only |always |never |now )?(?:uses|is using|runs on|doesn't use)\b",
-            r"(?<!can )(?<!should )(?<!do )(?<!could )(?<!if )(?<!sure )\bwe (?:only |now |don't |do not |no longer )?use\b",
+            rf"{_CLAUSE}we (?:only |now |don't |do not |no longer )?use\b",
             r"(?:我们|我們|本项目|本專案|这个项目|這個專案|项目|團隊|团队)(?:里|中)?(?:现在|目前)?(?:都|只|不|统一|統一|是)?(?:使用|用|采用|採用)(?!户|戶|例|到|于|来)",
         ),
     ),
@@ -102,10 +110,10 @@ CUES = (
         "what is in use",
         0.6,
         _any(
-            r"(?<!what )(?<!model )(?<!code )\bwe(?:'re| are)(?: not| now| only| just| no longer)? using\b",
+            rf"{_CLAUSE}we(?:'re| are)(?: not| now| only| just| no longer)? using\b",
             r"\bi(?:'m| am)(?: only| not)? (?:using|running|on) (?:a |an )?(?:windows|mac|linux|ubuntu|wsl|powershell|zsh)",
             r"\bi(?:'m| am)? (?:use|using|have|run) .{2,40} on (?:my|this) (?:machine|mac|laptop|computer|server)\b",
-            r"(?<!what )(?<!if )\bi(?:'m| am)? (?:only |normally |usually )?(?:use|using) (?!the|this|that|it|your)\w",
+            rf"{_CLAUSE}i(?:'m| am)? (?:only |normally |usually )?(?:use|using) (?!the|this|that|it|your)\w",
             r"\bwe(?:'ll| will| are going to|'re going to) (?:only )?(?:be using|use) (?!it|this|that)",
             r"\b(?:our|my|the) (?:tech )?stack is\b|\b(?:app|site|backend|frontend|project) is (?:deployed|hosted) (?:on|at|to)\b",
             r"我们?(?:现在|目前)?(?:使用|用)的是|我(?:的|这台)?(?:操作)?(?:系统|系統|电脑|電腦|环境|環境|服务器|本地|本机)是",
@@ -126,7 +134,7 @@ CUES = (
         "later on",
         0.5,
         _any(
-            r"\bin (?:the )?future\b|\bnext time\b|\bforever\b|\bever again\b",
+            r"\bin (?:the )?future\b|\bnext time\b|\bkeep\b.{1,40}\bforever\b|\bever again\b",
             rf"{_ZH_FUTURE}|(?:下次|后续|後續|之后的|接下来的).{{0,16}}(?:{_ZH_ALL}|{_ZH_DONT}|记得|記得)",
         ),
     ),
@@ -136,7 +144,7 @@ CUES = (
         _any(
             r"\b(?:all|every|any) (?:[\w-]+ ){1,3}(?:should|must|needs? to|ha(?:s|ve) to)\b",
             r"\b(?:across|throughout) (?:the |our |my )?(?:whole |entire )?(?:app|application|project|codebase|site|repo)\b",
-            r"\bin (?:all cases|every case)\b|\bat all times\b|\bno matter what\b|\b(?:whenever|each time|every time) (?:you|we)\b",
+            r"\bin (?:all cases|every case)\b|\bat all times\b|\b(?:whenever|each time|every time) (?:you|we)\b",
             rf"每次.{{1,24}}(?:都要|都需要|都必须|都请|都应|记得|記得)|所有.{{1,16}}{_ZH_ALL}(?:要|必须|必須|应该|使用|用)|统一(?:使用|用|采用)",
             r"你.{0,16}(?:随时|隨時|始终|时刻)",
         ),
@@ -149,11 +157,23 @@ CUES = (
             rf"\b(?:you|we) {_MODAL} (?:only )?(?:use|be using|follow)\b(?<!have to use)|{_COMMAND}(?:only use|use only)\b",
             r"\b(?:follow|stick to|adhere to)\b.{0,30}\b(?:conventions?|guidelines?|standards?|style guide)\b",
             r"\b(?:use|using) [^,]{1,40}, not \w|\bremem?ber to (?:keep|use|run|update)\b",
+            r"\bdon'?t forget (?:that )?(?:we|i)\b|^no \w+(?: \w+)? (?:is |are )?allowed\b|\bis (?:a )?bad practice\b",
+            r"\b(?:is|be) (?:the |our |a )?(?:single )?source of (?:the )?truth\b",
+            r"[你妳](?:必须|必須|务必)|[经待等]我(?:审批|确认|確認|同意)[后後]",
             r"^(?:when|whenever|before|after) (?:you )?(?:run|writ|creat|add|commit|mak|edit|chang)\w* (?!the |this |that |it\b)[^,]{2,50}, "
             r"(?:please |can you |you should )?(?:use|avoid|make sure|don't|do not|run|keep|ask|check|update|follow)",
             r"(?:必须|必須|务必|務必|只能)(?:要)?(?:使用|用|遵循|遵守)|注释(?:都|要|请)?(?:使用|用)|(?:中文|英文)(?:写)?(?:注释|註解)",
         ),
         True,
+    ),
+    Cue(
+        "choice of tool",
+        0.5,
+        _any(
+            rf"(?:{_COMMAND}|\blet'?s )(?:use|switch to|stick (?:to|with)) {_TOOL}|\b(?:uses|switched to|moved to) {_TOOL}",
+            rf"{_TOOL},? (?:not|instead of|rather than) {_TOOL}|\b(?:i|we)(?:'m|'re| am| are)? (?:use|using|on) {_TOOL}",
+            rf"(?:使用|用|采用|採用|换成|改成)的?是? ?{_TOOL}|在 ?wsl",
+        ),
     ),
     Cue("recalled decision", 0.6, _any(r"\bi thought we (?:were using|wanted|agreed|decided|use)"), True),
     Cue(
@@ -231,9 +251,9 @@ CUES = (
         0.35,
         _any(
             r"\b(?:when|before|after) you (?:\w+ ){1,6}?\w+,|\b(?:each|every) time\b",
-            r"\beverywhere\b|\bby default\b|\buniversally\b|\bconsistently\b",
+            r"\beverywhere\b|\bno matter what\b|\bby default\b|\buniversally\b|\bconsistently\b",
             r"\bas (?:much|\w+ly) as possible\b|\b(?:whenever|where|wherever) possible\b",
-            r"每次|尽量|盡量|默认(?:使用|用)|保持一致|全局",
+            r"每次|尽量|盡量|默认(?:使用|用)|保持一致",
         ),
         True,
     ),
@@ -252,7 +272,7 @@ CUES = (
         _any(
             r"\b(?:keep|bear) in mind\b|^(?:note|important|fyi|reminder)\b|\bvery important\b|\bsource of truth\b",
             r"\bconventions?\b|\bprinciples?\b|\bi (?:already )?told you\b",
-            r"注意|原则|原則|准则|準則|规范|規範|约定|約定|说过|說過|再次强调",
+            r"^注意|原则|原則|准则|準則|规范|規範|约定|約定|说过|說過|再次强调",
         ),
     ),
 )

@@ -54,7 +54,7 @@ class LogCursor(Struct, omit_defaults=True):
 
 def cleaned(event: Event, limit: int = MAX_MESSAGE) -> Event:
     """Redacted, then cut. The first, wider cut only saves time, and leaves room for any secret on the edge."""
-    return event.with_text(clip(redact(clip(event.text, limit + 16_000)), limit))
+    return event.with_text(clip(redact(clip(event.text, limit + 8000)), limit))
 
 
 class Archive:
