@@ -175,6 +175,26 @@ CUES = (
             rf"(?:使用|用|采用|採用|换成|改成)的?是? ?{_TOOL}|在 ?wsl",
         ),
     ),
+    Cue(
+        "something to bear in mind",
+        0.5,
+        _any(
+            r"\b(?:keep|bear) in mind,? (?:that )?(?:we|i|you|this|our|my)\b|\bre?mem?e?m?ber,? (?:this|we|i|our|my)\b",
+            r"^(?:fyi|for context|for the record|for your information|just so you know|heads up)\b",
+            r"\b(?:i|we)(?:'m|'re| am| are|'ll| will) never\b|\balways (?:before|after|first)\b",
+            r"\b(?:i|we) (?:don't|dont|do not) (?:want|like) (?!to |this|that|these|those|the |it\b|how|what)\w",
+        ),
+    ),
+    Cue(
+        "what belongs where",
+        0.5,
+        _any(
+            r"\b(?:should|must) (?:all |only )?(?:live|belong|reside|be (?:kept|placed|named|written|stored)) (?:in|under|with)\b",
+            r"\bonly (?:be )?responsible for\b|\b(?:my|our) \w+(?: \w+)? (?:is|are) (?:managed|handled|hosted|deployed) (?:by|on|with)\b",
+            r"\b(?:naming|coding|code) (?:convention|style|standard)s? (?:is|should)\b|\bshould (?:have|follow) the (?:pattern|convention)\b",
+            r"(?:都|统一|統一)(?:要|应该)?(?:放在|放到|写在|寫在|存放在)|命名(?:规则|规范|規則)(?:是|为|為)",
+        ),
+    ),
     Cue("recalled decision", 0.6, _any(r"\bi thought we (?:were using|wanted|agreed|decided|use)"), True),
     Cue(
         "preference",
