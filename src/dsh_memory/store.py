@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 
 from . import settings
@@ -9,6 +10,8 @@ from .evidence.expand import Expansion, expand
 from .learn.report import Report
 from .learn.run import learn
 from .model import endpoint
+from .recall.index import Index
+from .recall.search import Options, Result, search
 from .upkeep.edits import remember
 from .vault.memory import Memory
 from .vault.scope import Scope
@@ -21,6 +24,7 @@ class Store:
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
+        self._index = Index(scope.vault)
 
     def learn(self, paths: Iterable[PathLike] | PathLike = (), index_only: bool = False) -> Report:
         """Learn from log files or folders of them, or else from what every host has logged since setup.
@@ -30,6 +34,10 @@ class Store:
         named = [paths] if isinstance(paths, str | os.PathLike) else paths or ()
         model = endpoint(self._scope.settings.distill)
         return learn(self._scope, model, [Path(path) for path in named], index_only=index_only)
+
+    def recall(self, query: str, top: int = 8, today: date | None = None, *, all_projects: bool = False) -> Result:
+        """The passages that best answer a query, or none. `today` is what "last week" counts from. Raises BadInput."""
+        return search(self._scope, self._index, query, Options(top, today, all_projects))
 
     def remember(self, text: str, name: str | None = None, *, type: str = "project") -> Memory:
         """Save a fact at once, in place of any memory of that name. Raises BadInput or ReadOnly."""

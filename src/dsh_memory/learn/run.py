@@ -12,6 +12,7 @@ from ..activity import Activity
 from ..errors import Busy, Conflict
 from ..evidence.mask import deleted_words
 from ..model import Model
+from ..recall.index import Index
 from ..sessions import discovery, modes
 from ..sessions.archive import Archive, Record
 from ..sessions.session import Session
@@ -131,6 +132,8 @@ def learn(
             if not paths and since is None:
                 run.report.before_setup = sum(0 < record.said_at < floor for record in found.values())
             run.learn([*found.values()], floor, watcher)
+        if not dry_run:
+            Index(scope.vault).view(track=lambda records: watcher.track(records, "Indexing"))
     return run.report
 
 

@@ -1,1 +1,1 @@
-"""Matching text in English and Chinese."""
+"""Finding the few passages that answer a query, in English and Chinese."""

@@ -1,6 +1,8 @@
 """Text to terms: stems of words, and pairs of CJK characters."""
 
+import operator
 import re
+import threading
 import unicodedata
 from functools import lru_cache
 
@@ -9,7 +11,13 @@ import Stemmer
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 
 _RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:'[a-z]+)?")
+_SEARCH_RUN = re.compile(rf"[{CJK}]+|\d+(?:\.\d+)+|[^\W_{CJK}]+(?:'[A-Za-z]{{1,2}}\b)?")
+_CJK = re.compile(f"[{CJK}]")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_MAX_WORD = 64
+_MAX_CACHED = 24
 _STEMMER = Stemmer.Stemmer("english")
+_STEMMING = threading.Lock()
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be been before being both but by can could did do does
@@ -17,6 +25,21 @@ STOP_WORDS = frozenset(
     out over please she should so some such than that the their them then there these they this those to too up us
     very was we were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
 )
+_UNSEARCHED = STOP_WORDS | {"don", "doesn", "didn", "isn", "wasn", "aren"}
+
+# A question uses the base form ("what did we choose") and the record the past, which no stemmer relates.
+_BASE_FORMS = {
+    form: forms.split()[0]
+    for forms in """begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+    choose chose chosen, come came, draw drew drawn, drive drove driven, eat ate eaten, feel felt, find found,
+    fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go went gone,
+    grow grew grown, hang hung, hear heard, hide hid hidden, hold held, keep kept, know knew known, lose lost,
+    make made, mean meant, meet met, pay paid, run ran, say said, see saw seen, sell sold, send sent, speak spoke
+    spoken, spend spent, stick stuck, take took taken, teach taught, tell told, think thought, throw threw thrown,
+    win won, write wrote written, rewrite rewrote rewritten, rebuild rebuilt, child children, person people,
+    index indices""".split(",")  # noqa: SIM905
+    for form in forms.split()[1:]
+}
 
 
 def normalise(text: str) -> str:
@@ -25,7 +48,8 @@ def normalise(text: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word))
+    with _STEMMING:  # A stemmer has state, and the DSH bridge has threads.
+        return str(_STEMMER.stemWord(word))
 
 
 def terms(text: str) -> list[str]:
@@ -38,3 +62,27 @@ def terms(text: str) -> list[str]:
         elif word not in STOP_WORDS:
             found.append(stem(word))
     return found
+
+
+def search_terms(text: str) -> list[str]:
+    """As `terms`, with the parts of identifiers, and each CJK character too, so that a word of one can be found."""
+    found: list[str] = []
+    for run in _SEARCH_RUN.findall(unicodedata.normalize("NFKC", text).replace("’", "'")):
+        found += _run_terms(run) if len(run) > _MAX_CACHED else _cached_run_terms(run)
+    return found
+
+
+def is_cjk(text: str) -> bool:
+    return bool(_CJK.match(text))
+
+
+def _run_terms(run: str) -> tuple[str, ...]:
+    if is_cjk(run):
+        return (*run, *map(operator.add, run, run[1:]))
+    word = run.partition("'")[0]
+    parts = _HUMP.split(word) if len(word) <= _MAX_WORD else []
+    words = (each.casefold() for each in (word[:_MAX_WORD], *(parts if len(parts) > 1 else ())))
+    return tuple(stem(_BASE_FORMS.get(each, each)) for each in words if each not in _UNSEARCHED)
+
+
+_cached_run_terms = lru_cache(maxsize=1 << 16)(_run_terms)

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from .session import Event, Position, Session
 
 MAX_MESSAGE = 1_000_000
 MAX_GIST = 600
+_MAX_END = 400
 _BATCH_BYTES = 2 << 20
 
 Mask = Callable[[str, Event], Event]  # Given a session's id, takes deleted words out of one of its events.
@@ -40,6 +41,8 @@ class Record(Struct, omit_defaults=True):
     chain: str = ""  # A running hash of the events.
     said: int = 0  # The count up to the last thing that a person said.
     said_at: int = 0
+    # The starts of the first request, the last request and the last reply: where the session left off.
+    ends: list[Event | None] = field(default_factory=lambda: [None] * 3)
 
 
 class LogCursor(Struct, omit_defaults=True):
@@ -69,6 +72,13 @@ class Archive:
 
     def save(self, record: Record) -> None:
         files.write_cache(self._events_path(record.session.key).with_name(f"{record.session.key}.json"), record)
+        files.write(self._state / "unindexed" / f"{record.session.key}.{secrets.token_hex(4)}", b"", sync=False)
+
+    def unindexed(self) -> list[Path]:
+        """A marker for each change since the index last looked, named after the session's key, for it to remove."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return [path for path in (self._state / "unindexed").iterdir() if path.name[0] != "."]
+        return []
 
     def events(self, record: Record) -> Iterator[Event]:
         path = self._events_path(record.session.key)
@@ -178,6 +188,7 @@ class _Writer:
         self._batch: list[bytes] = []
         if fresh:
             record.count, record.chain, record.said, record.said_at = 0, "", 0, 0
+            record.ends = [None] * 3
             self._target.unlink(missing_ok=True)
 
     def add(self, event: Event) -> int:
@@ -187,6 +198,10 @@ class _Writer:
         self._continues |= (record.count, record.chain) == self._old
         if event.role == "human" and event.is_evidence:
             record.said, record.said_at = record.count, max(record.said_at, event.time)
+            start = event.with_text(event.text[:_MAX_END])
+            record.ends = [record.ends[0] or start, start, None]
+        elif event.role == "assistant":
+            record.ends[2] = event.with_text(event.text[:_MAX_END])
         self._batch.append(msgspec.json.encode(event) + b"\n")
         return len(self._batch[-1])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..text import digest
+from ..text import digest, one_line
 from .lines import lines, parse
 from .session import Event, Position, Role, Session
 
@@ -47,7 +47,9 @@ class PlainReader:
             speaker = (row.speaker or "").strip().casefold()
             role = _ROLES.get(speaker, "human")
             event_id = "" if row.id is None else str(row.id)
-            yield sessions[name], Event(seq, role, row.text, event_id, self._time(row.date), anonymous=not speaker)
+            person = one_line(row.speaker or "", 80) if role == "human" and speaker not in ("user", "human") else ""
+            event = Event(seq, role, row.text, event_id, self._time(row.date), anonymous=not speaker, speaker=person)
+            yield sessions[name], event
 
     def _time(self, date: str | float | None) -> int:
         try:

@@ -35,6 +35,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
     failed: bool = False
     copied: bool = False  # A fork's copy of its parent's event.
     anonymous: bool = False  # Nobody is known to have said it.
+    speaker: str = ""  # A person's name, where the log gives one.
     hash: str = ""  # Of the original text, once `text` has been redacted or cut.
 
     @property

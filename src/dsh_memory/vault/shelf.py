@@ -35,14 +35,10 @@ def read_folder(vault: Vault, folder: str) -> tuple[list[Memory], list[str]]:
     memories, problems = [], []
     for path in children(vault.home / folder, ".md"):
         try:
-            memories.append(_read(path))
-        except FileNotFoundError:
-            continue  # Removed a moment ago.
+            memories.append(read_file(path))
         except Unreadable as error:
             problems.append(str(error))
-        except OSError as error:
-            problems.append(f"{path} cannot be read: {error.strerror}")
-    return memories, problems
+    return [*filter(None, memories)], problems
 
 
 def within_reach(vault: Vault, project: str) -> tuple[list[Memory], list[str]]:
@@ -74,7 +70,13 @@ def find(vault: Vault, place: Place, name: str) -> Memory:
     raise NotFound(f"no memory named {one_line(name, 100)!r} in project {place.project}{hint}")
 
 
-def _read(path: Path) -> Memory:
-    if path.stat().st_size > MAX_FILE:
-        raise Unreadable(f"{path} is larger than {MAX_FILE >> 20} MiB, the most that a memory may be")
-    return memory_file.parse(path.read_bytes(), path)
+def read_file(path: Path) -> Memory | None:
+    """None if it was removed a moment ago. Raises Unreadable."""
+    try:
+        if path.stat().st_size > MAX_FILE:
+            raise Unreadable(f"{path} is larger than {MAX_FILE >> 20} MiB, the most that a memory may be")
+        return memory_file.parse(path.read_bytes(), path)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Unreadable(f"{path} cannot be read: {error.strerror}") from None

@@ -14,7 +14,7 @@ from ..text import now
 from . import decisions, journal
 from .decisions import Decision
 from .journal import Change, Manifest, hash_of
-from .layout import FORMAT, Vault
+from .layout import FORMAT, Vault, children
 
 
 def new_run() -> str:
@@ -107,11 +107,21 @@ def transaction(vault: Vault, purpose: str, run: str = "") -> Iterator[Transacti
     with files.locked(vault.local / "write.lock", purpose):
         journal.recover(vault)
         if not vault.format_file.exists():
-            files.write(vault.local / ".gitignore", b"*\n")
-            files.write(vault.format_file, b"%d\n" % FORMAT)
+            _lay_out(vault)
         staged = Transaction(vault, purpose, run)
         yield staged
         staged.apply()
+
+
+def _lay_out(vault: Vault) -> None:
+    """Only an empty folder gets the skeleton: in a person's own vault nothing of the kind is added."""
+    if not children(vault.root):
+        for path in children(Path(__file__).with_name("skeleton")):
+            files.write(vault.root / "memory" / path.name, path.read_bytes())
+        for folder in ("memory/events", "memory/index", "projects"):
+            files.make_folder(vault.root / folder)
+    files.write(vault.local / ".gitignore", b"*\n")
+    files.write(vault.format_file, b"%d\n" % FORMAT)
 
 
 def _line_break(path: Path) -> bytes:

@@ -1,0 +1,121 @@
+"""Tantivy, as far as we use it. Terms go in and come out as data: no text ever meets its query parser."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import tantivy
+from tantivy import Occur, Query
+
+from .rows import Row
+
+Filter = tuple[Occur, Query]
+
+_GLOBAL = "/"  # No project has this name.
+_decode = msgspec.msgpack.Decoder(Row).decode
+
+
+class Damaged(Exception):
+    """The index cannot be read or written, and must be made again."""
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # Tantivy reports bad files as ValueError, or panics, which is no Exception and cannot be imported.
+        if isinstance(error, ValueError | msgspec.DecodeError) or type(error).__name__ == "PanicException":
+            raise Damaged(str(error)) from None
+        raise
+
+
+@cache
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+    for name in ("source", "project", "kind", "key", "supersedes"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    builder.add_unsigned_field("id", indexed=True)
+    builder.add_unsigned_field("day", indexed=True, fast=True)
+    builder.add_bytes_field("row", stored=True)
+    return builder.build()
+
+
+class Engine:
+    """An index in a folder, or with none, in memory."""
+
+    def __init__(self, folder: Path | None = None, *, new: bool = False) -> None:
+        if folder is None or new:
+            self._index = tantivy.Index(_schema(), path=str(folder) if folder else None)
+        else:
+            self._index = tantivy.Index.open(str(folder))
+        self._index.config_reader(reload_policy="manual")
+        self._searcher = self._index.searcher()
+
+    def write(self, gone: Iterable[str], rows: Iterable[Row]) -> None:
+        """Remove some sources and add rows, in one commit."""
+        writer = self._index.writer(heap_size=32_000_000, num_threads=1)
+        try:
+            for source in gone:
+                writer.delete_documents_by_term("source", source)
+            for row in rows:
+                writer.add_document(_document(row))
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()  # Also gives up tantivy's own lock.
+        self._index.reload()
+        self._searcher = self._index.searcher()
+
+    @property
+    def size(self) -> int:
+        return self._searcher.num_docs
+
+    def frequency(self, term: str) -> int:
+        return self._searcher.doc_freq("terms", term)
+
+    def search(self, terms: Sequence[str], limit: int, filters: Sequence[Filter], *, must_match: bool) -> list[Row]:
+        """The best by BM25 of the rows that pass every filter, in no order."""
+        words = [(Occur.Should, Query.term_query(_schema(), "terms", term, "freq")) for term in terms]
+        clauses = [(Occur.Must if must_match else Occur.Should, Query.boolean_query(words)), *filters]
+        # Tantivy skips most rows unscored, but only for a plain choice of terms.
+        query = Query.boolean_query(clauses if filters else words)
+        hits = self._searcher.search(query, limit, count=False).hits
+        # In the order in which they are stored, each compressed block is unpacked once.
+        addresses = sorted((address for _, address in hits), key=lambda each: (each.segment_ord, each.doc))
+        return [_decode(self._searcher.doc(address).get_first("row")) for address in addresses]  # type: ignore[arg-type]
+
+
+def having(field: str, values: Sequence[str | int]) -> Filter:
+    return Occur.Must, Query.const_score_query(Query.term_set_query(_schema(), field, values), 0)
+
+
+def lacking(field: str, values: Sequence[str]) -> Filter:
+    return Occur.MustNot, having(field, values)[1]
+
+
+def in_project(project: str) -> Filter:
+    return having("project", [project, _GLOBAL])
+
+
+def on_days(spans: Iterable[tuple[int, int]]) -> Filter:
+    ranges = (Query.range_query(_schema(), "day", tantivy.FieldType.Unsigned, first, last) for first, last in spans)
+    return Occur.Must, Query.const_score_query(Query.boolean_query([(Occur.Should, each) for each in ranges]), 0)
+
+
+def _document(row: Row) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_text("terms", row.terms)
+    document.add_text("source", row.source)
+    document.add_text("project", row.project or _GLOBAL)
+    document.add_text("kind", row.kind)
+    if row.key and not row.event:
+        document.add_text("key", row.key)
+    if row.supersedes:
+        document.add_text("supersedes", row.supersedes)
+    document.add_unsigned("id", row.id)
+    document.add_unsigned("day", row.day)
+    document.add_bytes("row", msgspec.msgpack.encode(row))
+    return document

@@ -1,0 +1,218 @@
+"""Keeping the index in step with the store and the archive. It is a cache, made again whenever it cannot be trusted.
+
+`index/manifest.json` names the folder that tantivy writes, and says what is in it. It is marked before each commit
+and written after it, so the sources that a crash may have left half done are known.
+"""
+
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from itertools import islice
+
+from msgspec import Struct
+
+from .. import files
+from ..errors import Busy, Unreadable
+from ..sessions.archive import Archive, Record
+from ..vault import notes, shelf
+from ..vault.layout import USER, Vault, children
+from . import rows
+from .engine import Damaged, Engine, guarded
+from .rows import Row
+from .view import View
+
+VERSION = 1  # Raise it whenever terms, rows or the schema change.
+HOME = "cited"  # Stands for the memories' folder in a source's name, wherever that folder is.
+
+_HURRY_SOURCES = 50
+
+Stamp = tuple[int, int, int]
+Track = Callable[[Sequence[Record]], Iterable[Record]]
+
+
+class _Manifest(Struct):
+    version: int
+    folder: str
+    stamps: dict[str, Stamp] = {}
+    problems: dict[str, str] = {}
+    supersedes: dict[str, list[str]] = {}  # By file, the entries and wordings that it replaces.
+    projects: list[str] = []
+    unsettled: list[str] = []
+
+
+class _Progress(Struct, array_like=True):
+    generation: str
+    events: int
+    counts: list[int]
+
+
+class Index:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._state = vault.settings.state_path
+        self._root = self._state / "index"
+        self._archive = Archive(self._state)
+        self._opened: tuple[Stamp, _Manifest, Engine] | None = None
+
+    def view(self, *, hurry: bool = False, track: Track = iter) -> View:
+        """Up to date with every file. In a hurry it never waits, and leaves any large job undone."""
+        stamps = self._stamps()
+        manifest, engine = self._open()
+        markers = self._archive.unindexed()
+        if manifest and engine and manifest.stamps == stamps and not (markers or manifest.unsettled):
+            return self._view(manifest, engine)
+        has_content = stamps or markers or (self._state / "archive").exists()
+        is_small = manifest and len(markers) + len(_changed(manifest, stamps)) <= _HURRY_SOURCES
+        note = "the index is being made; until then, sessions are not searched" if has_content else ""
+        if has_content and (is_small or not hurry):
+            try:
+                with self._lock(wait=0 if manifest or hurry else 60):
+                    return self._view(*self._update(track, may_rebuild=not hurry))
+            except Busy:
+                pass
+            except (OSError, Damaged) as error:
+                note = f"the index in {self._root} cannot be written ({error}), so new sessions are not searched"
+        return self._overlay(manifest, engine, stamps, note, hurry)
+
+    def discard(self) -> None:
+        """Tantivy keeps deleted text in its files, so only this gets rid of it."""
+        with self._lock(wait=60):
+            self._clear()
+
+    def _lock(self, wait: float) -> AbstractContextManager[None]:
+        return files.locked(self._state / "locks" / "index.lock", "indexing", wait)
+
+    def _stamps(self) -> dict[str, Stamp]:
+        found = {}
+        memories = ((name, entry) for name, entry in notes.walk(self._vault.home, HOME) if name.count("/") == 2)
+        for source in (notes.scan(self._vault), memories):
+            for name, entry in source:
+                try:
+                    stat = entry.stat()
+                except OSError:
+                    continue  # Removed a moment ago, or a link to nothing.
+                found[name] = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+        return found
+
+    def _open(self) -> tuple[_Manifest, Engine] | tuple[None, None]:
+        path = self._root / "manifest.json"
+        try:
+            stat = path.stat()
+            stamp = stat.st_size, stat.st_mtime_ns, stat.st_ino
+            if not self._opened or self._opened[0] != stamp:
+                manifest = files.read_json(path, _Manifest)
+                if manifest.version != VERSION or not manifest.folder.isalnum():
+                    return None, None
+                with guarded():
+                    self._opened = stamp, manifest, Engine(self._root / manifest.folder)
+            return self._opened[1:]
+        except (OSError, Unreadable, Damaged):
+            return None, None
+
+    def _update(self, track: Track, *, may_rebuild: bool) -> tuple[_Manifest, Engine]:
+        """The lock must be held."""
+        self._opened = None
+        manifest, engine = self._open()
+        self._opened = None  # What follows changes the manifest, and may fail.
+        if manifest and engine:
+            with suppress(Damaged):
+                return self._write(manifest, engine, track, is_new=False)
+        if not may_rebuild:
+            raise Busy
+        self._clear()
+        manifest = _Manifest(VERSION, secrets.token_hex(4))
+        files.make_folder(self._root / manifest.folder)
+        with guarded():
+            return self._write(manifest, Engine(self._root / manifest.folder, new=True), track, is_new=True)
+
+    def _write(self, manifest: _Manifest, engine: Engine, track: Track, *, is_new: bool) -> tuple[_Manifest, Engine]:
+        stamps, markers = self._stamps(), self._archive.unindexed()
+        changed = _changed(manifest, stamps)
+        keys = {marker.name.partition(".")[0] for marker in markers} | {
+            key for key in manifest.unsettled if "/" not in key
+        }
+        records = self._archive.records() if is_new else [*filter(None, map(self._archive.record, sorted(keys)))]
+        path = self._root / manifest.folder / "sessions.progress"
+        progress = files.read_cache(path, dict[str, _Progress]) or {} if records else {}
+        gone = [*changed]
+        for record in records:
+            key = record.session.key
+            if key not in progress or progress[key].generation != record.generation or key in manifest.unsettled:
+                progress[key] = _Progress(record.generation, 0, [0, 0])
+                gone.append(key)
+
+        def new_rows() -> Iterator[Row]:
+            yield from self._file_rows(manifest, changed, stamps)
+            for record in track(records):
+                done = progress[record.session.key]
+                yield from rows.of_events(record, islice(self._archive.events(record), done.events, None), done.counts)
+                done.events = record.count
+
+        if not is_new:
+            manifest.unsettled = [*changed, *keys]
+            files.write_cache(self._root / "manifest.json", manifest)
+        projects = {*manifest.projects}
+        with guarded():
+            engine.write([] if is_new else gone, (projects.add(row.project) or row for row in new_rows()))  # type: ignore[func-returns-value]
+        if records:
+            files.write_cache(path, progress)
+        manifest.stamps, manifest.projects, manifest.unsettled = stamps, sorted(projects), []
+        files.write_cache(self._root / "manifest.json", manifest)
+        for marker in markers:
+            marker.unlink(missing_ok=True)
+        return manifest, engine
+
+    def _file_rows(self, manifest: _Manifest, names: Iterable[str], stamps: dict[str, Stamp]) -> Iterator[Row]:
+        """Also notes in the manifest what each file supersedes, or why it cannot be read."""
+        for name in names:
+            manifest.problems.pop(name, None)
+            manifest.supersedes.pop(name, None)
+            try:
+                for row in self._read(name) if name in stamps else ():
+                    if row.supersedes or row.kind == rows.WORDING:
+                        manifest.supersedes.setdefault(name, []).append(row.supersedes)
+                    yield row
+            except Unreadable as error:
+                manifest.problems[name] = str(error)
+
+    def _read(self, name: str) -> Iterable[Row]:
+        area, _, rest = name.partition("/")
+        if area != HOME:
+            return rows.of_note(name, notes.read(self._vault, name))
+        memory = shelf.read_file(self._vault.home / rest)
+        return rows.of_memory(name, memory, "" if memory.folder == USER else memory.folder) if memory else ()
+
+    def _overlay(
+        self, manifest: _Manifest | None, engine: Engine | None, stamps: dict[str, Stamp], note: str, hurry: bool
+    ) -> View:
+        """The index as it stands, with the files that it lacks searched in memory."""
+        old = manifest or _Manifest(VERSION, "")
+        mine = _Manifest(VERSION, "", stamps, {**old.problems}, {**old.supersedes}, [*old.projects])
+        changed = _changed(old, stamps)
+        newest = sorted(changed, key=lambda name: stamps.get(name, (0, 0, 0))[1], reverse=True)
+        fresh = [*self._file_rows(mine, newest[: _HURRY_SOURCES if hurry else None], stamps)]
+        mine.projects += {row.project for row in fresh}
+        extra = Engine()
+        if fresh:
+            extra.write([], fresh)
+        if note and (manifest is None or "written" in note):
+            mine.problems[""] = note
+        return self._view(mine, engine, extra, changed)
+
+    def _view(
+        self, manifest: _Manifest, engine: Engine | None, extra: Engine | None = None, hidden: Sequence[str] = ()
+    ) -> View:
+        superseded = {key for keys in manifest.supersedes.values() for key in keys}
+        return View(engine, extra, hidden, {*manifest.projects}, superseded, manifest.problems, len(manifest.stamps))
+
+    def _clear(self) -> None:
+        self._opened = None
+        (self._root / "manifest.json").unlink(missing_ok=True)
+        for path in children(self._root):
+            shutil.rmtree(path, ignore_errors=True)  # On Windows, a reader holds its files until the next rebuild.
+
+
+def _changed(manifest: _Manifest, stamps: dict[str, Stamp]) -> list[str]:
+    names = {name for name, _ in manifest.stamps.items() ^ stamps.items()}
+    return sorted(names | {name for name in manifest.unsettled if "/" in name})

@@ -1,0 +1,179 @@
+"""The rows of the index: one passage each, from a memory, a note, an entry or an archived event."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..redact import redact
+from ..sessions import plain
+from ..sessions.archive import Record
+from ..sessions.session import Event, message_key
+from ..text import digest, one_line
+from ..vault import entries, markdown, notes, rules
+from ..vault.memory import Memory, fold
+from .terms import search_terms
+
+SESSION = "session"
+MEMORY = "memory"
+WORDING = "wording"  # What a memory said before it was reworded.
+
+_NOTE_PASSAGE = 2400  # Characters.
+_EVENT_PASSAGE = 8000
+_POSITION_BITS = 23
+_INDEX_LINE = re.compile(r"(\d\d)-(\d\d) ")
+
+
+class Row(Struct, array_like=True, gc=False):
+    id: int  # Neighbouring events of a conversation have neighbouring ids.
+    kind: str
+    source: str  # A file's name in the store, or a session's key.
+    title: str
+    text: str
+    terms: str  # Joined by spaces.
+    project: str = ""  # Folded; empty for what is global.
+    time: int = 0
+    line: int = 0
+    role: str = ""
+    speaker: str = ""
+    asks: bool = False  # It ends with a question, so the next row is likely the answer.
+    key: str = ""  # An entry's id, a memory's folded name, or an event's message key.
+    event: str = ""
+    supersedes: str = ""
+    limits: tuple[str, str, str] = ("", "", "")
+
+    @property
+    def is_turn(self) -> bool:
+        return self.kind == SESSION and self.role != "tool"
+
+    @property
+    def day(self) -> int:
+        """The local date's ordinal; 0 if it has none."""
+        try:
+            return date.fromtimestamp(self.time / 1000).toordinal() if self.time else 0
+        except (OverflowError, OSError, ValueError):
+            return 0
+
+
+def of_memory(name: str, memory: Memory, project: str) -> Iterator[Row]:
+    row = partial(Row, source=name, project=fold(project), line=1, key=fold(memory.name), limits=memory.limits)
+    title, first = one_line(memory.name, 200), _first_id(name)
+    # A hand edit of the body outdates the description, which `summary` knows.
+    versions = [(MEMORY, memory.summary, memory.body, memory.time)]
+    versions += [(WORDING, each.description, each.body, each.said_at) for each in memory.earlier]
+    for number, (kind, summary, body, said_at) in enumerate(versions):
+        text = redact(body if one_line(summary).rstrip("…") in one_line(body, len(body) + 1) else f"{summary}\n{body}")
+        yield row(first + number, kind, title=title, text=text, terms=_terms(title, text), time=said_at)
+
+
+def of_note(name: str, text: str) -> Iterator[Row]:
+    kind, project, day = notes.kind_of(name) or "", notes.project_of(name), notes.day_of(name)
+    base = Row(_first_id(name), kind, name, "", "", "", fold(project), _noon(day) if day else 0)
+    # The words of its path help to find a project's note. Other paths hold only dates and our own words.
+    path = name.removeprefix("projects/")[:-3] if kind in ("project", "toolmap") else ""
+    number = 0
+    for title, body, fields in _entries(text) if kind == "raw" else _sections(name, kind, text):
+        title = one_line(redact(title), 300)
+        for offset, passage in _passages(redact(body), _NOTE_PASSAGE):
+            terms = _terms(title, passage, *(word for word in re.split("[/ ]", path) if word not in title))
+            where = fields | {"line": fields["line"] + offset}
+            yield replace(base, id=base.id + number, title=title, text=passage, terms=terms, **where)
+            number += 1
+
+
+def of_events(record: Record, events: Iterable[Event], counts: list[int]) -> Iterator[Row]:
+    """`counts` holds how many rows of turns, and of tool events, there are so far, and follows along."""
+    session = record.session
+    title = one_line(session.id, 200) if session.host == plain.HOST else ""
+    # Numbered apart, so that a request and its reply are neighbours however many tools ran between them.
+    firsts = _first_id(session.key), _first_id(f"{session.key} tools")
+    for event in events:
+        is_tool = event.role == "tool"
+        for _, text in _passages(event.text, _EVENT_PASSAGE) if event.text.strip() else ():
+            yield Row(
+                firsts[is_tool] + counts[is_tool],
+                SESSION,
+                session.key,
+                title,
+                text,
+                _terms(title, event.speaker, event.tool or "", text),
+                fold(record.project),
+                event.time,
+                event.seq,
+                event.role,
+                event.speaker,
+                bool(re.search("[?？]", text[-120:])),
+                message_key(session.id, event),
+                event.id or str(event.seq),
+            )
+            counts[is_tool] += 1
+
+
+def _entries(text: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    for entry in entries.parse(text):
+        if header := entry.header:
+            fields = {"line": entry.line, "key": header.id, "supersedes": header.supersedes or "", "role": header.type}
+            yield entry.title, entry.body, fields
+        else:
+            for section in markdown.sections(entry.body):
+                if section.blocks or section.level > 1:
+                    yield _title(section, skip_first=True), section.text, {"line": entry.line + section.line - 1}
+
+
+def _sections(name: str, kind: str, text: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    if tags := markdown.front_matter(text).strip():
+        yield "", tags, {"line": 1}
+    found = markdown.sections(text)
+    for section, following in zip(found, [*found[1:], None], strict=False):
+        title, body, fields = (
+            _title(section, skip_first=kind in ("event", "index")),
+            section.text,
+            {"line": section.line},
+        )
+        if kind == "rules":
+            body, listed = rules.split(section)
+            for rule in listed:
+                yield f"{rule.section} > rule {rule.id}".removeprefix(" > "), rule.text, {"line": rule.line}
+        elif kind == "index" and (day := _INDEX_LINE.match(title)):
+            dated = notes.day_of(f"{name.rpartition('/')[2][:4]}-{day[1]}-{day[2]}")
+            fields["time"] = _noon(dated) if dated else 0
+        # A heading with nothing under it can be the whole statement, but not if it only leads to others.
+        stands_alone = section.level > 1 and kind != "rules" and not (following and following.level > section.level)
+        if body.strip() or stands_alone:
+            yield title, body, fields
+
+
+def _title(section: markdown.Section, *, skip_first: bool) -> str:
+    """In a day's file the top heading is only its date."""
+    is_date = skip_first and section.path and re.fullmatch(r"[\d-]+(?: raw)?", section.path[0])
+    return " > ".join(section.path[1:] if is_date else section.path)
+
+
+def _passages(text: str, limit: int) -> Iterator[tuple[int, str]]:
+    """Pieces cut at line ends, or else at spaces, with the number of lines before each. At least one."""
+    start = lines = 0
+    while len(text) - start > limit:
+        cuts = (text.rfind(mark, start + limit // 2, start + limit) + 1 for mark in ("\n", "。", " "))
+        end = next(filter(None, cuts), start + limit)
+        yield lines, text[start:end].strip()
+        start, lines = end, lines + text.count("\n", start, end)
+    yield lines, text[start:].strip()
+
+
+def _terms(*texts: str) -> str:
+    return " ".join(search_terms("\n".join(texts)))
+
+
+def _first_id(source: str) -> int:
+    return int(digest(source)[:10], 16) << _POSITION_BITS
+
+
+def _noon(day: date) -> int:
+    try:
+        return int(datetime.combine(day, time(12)).timestamp() * 1000)
+    except (OverflowError, OSError, ValueError):
+        return 0

@@ -1,0 +1,227 @@
+"""One recall: rank the rows, keep those that are in reach and answer the query, and put successors first."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from datetime import date
+from itertools import chain, islice, takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..errors import BadInput
+from ..sessions import modes
+from ..sessions.archive import Archive, Record
+from ..text import digest, one_line, printable, well_formed
+from ..vault import notes, shelf
+from ..vault.layout import USER
+from ..vault.memory import Memory, fold
+from ..vault.scope import Scope
+from . import outdated, query
+from .engine import Damaged, guarded
+from .index import HOME, Index
+from .query import Query, ideas
+from .rank import WEIGHTS, Candidate, Ranker
+from .rows import MEMORY, SESSION, WORDING, Row
+from .terms import search_terms
+from .view import View
+
+MAX_TOP = 200
+_SNIPPET = 760  # Bytes.
+_JUDGED = 12  # Of the best candidates, one must answer the query for any to be shown.
+
+
+class Hit(Struct):
+    path: str  # In the store; for a session, its log.
+    source_type: str
+    title: str
+    line: int  # For a session, the event's seq.
+    score: float
+    reasons: list[str]  # The signals that added most, largest first.
+    snippet: str
+    signals: dict[str, float]  # What each added to the score.
+    ref: str  # The same for the same passage in any recall.
+    outdated: bool = False
+    successor: str | None = None  # The `ref` of the hit that holds instead.
+    date: str | None = None
+    role: str | None = None  # Of an event; for an entry, whether it is a fact, a correction or a tombstone.
+    project: str | None = None
+    session: str | None = None
+    event: str | None = None
+
+
+class Trace(Struct):
+    mode: str = "lexical"
+    vector: bool = False
+    files: int = 0
+    chunks: int = 0
+    candidates: int = 0
+    selected: int = 0
+    elapsed_ms: float = 0
+    problems: list[str] = []  # Whatever could not be searched.
+
+
+class Result(Struct):
+    hits: list[Hit]
+    trace: Trace
+
+
+class Options(Struct, frozen=True):
+    top: int = 8
+    today: date | None = None
+    all_projects: bool = False
+    # For a recall that nobody asked for: it does not wait for the index, and shows only close matches that pass this.
+    unasked: Callable[[Row], bool] | None = None
+
+
+def ref_of(row: Row) -> str:
+    return digest(row.source, row.title, row.text)[:8]
+
+
+def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
+    if len(text) > query.MAX_QUERY:
+        raise BadInput(f"a query may have {query.MAX_QUERY:,} characters")
+    if not 1 <= options.top <= MAX_TOP:
+        raise BadInput(f"top must be from 1 to {MAX_TOP}")
+    start = time.perf_counter()
+    asked = query.parse(well_formed(text), options.today or date.today())
+    hurry = options.unasked is not None
+    try:
+        with guarded():
+            result = _Search(scope, index.view(hurry=hurry), asked, options).run()
+    except Damaged:
+        index.discard()
+        result = _Search(scope, index.view(hurry=hurry), asked, options).run()
+    result.trace.elapsed_ms = round(1000 * (time.perf_counter() - start), 1)
+    return result
+
+
+class _Search:
+    def __init__(self, scope: Scope, view: View, asked: Query, options: Options) -> None:
+        self._scope, self._view, self._query, self._options = scope, view, asked, options
+        self._place = scope.place
+        self._project = fold(self._place.project)
+        self._ranker = Ranker(view, asked, self._project, everywhere=options.all_projects)
+        self._archive = Archive(scope.settings.state_path)
+        self._records: dict[str, Record | None] = {}
+        self._ideas = sum(map(ideas, asked.words))
+
+    def run(self) -> Result:
+        view = self._view
+        ranked = self._ranker.rank(self._options.top)
+        hits: dict[tuple[str, str | int], Hit] = {}
+        for each in self._answers(ranked):
+            newer = outdated.successor(view, each.row)
+            if newer and self._in_reach(newer) and _identity(newer) not in hits:
+                own = next((other for other in ranked if other.row.id == newer.id), None) or self._ranker.candidate(
+                    newer
+                )
+                hit = self._hit(own)
+                hit.score, hit.reasons = round(each.score, 3), ["supersedes a match", *hit.reasons]
+                hits[_identity(newer)] = hit
+            if _identity(each.row) not in hits:
+                hits[_identity(each.row)] = hit = self._hit(each)
+                if newer:
+                    hit.outdated, hit.successor, hit.score = True, ref_of(newer), round(0.8 * each.score, 3)
+            if sum(not hit.outdated for hit in hits.values()) >= self._options.top:
+                break
+        best = sorted(hits.values(), key=lambda hit: -hit.score)[: self._options.top]
+        problems = [problem for name, problem in sorted(view.problems.items()) if self._concerns(name)]
+        return Result(
+            best,
+            Trace(files=view.files, chunks=view.size, candidates=len(ranked), selected=len(best), problems=problems),
+        )
+
+    def _answers(self, ranked: list[Candidate]) -> Iterator[Candidate]:
+        """Rows in order of rank; none if even the best have only a stray word in common with the query."""
+        unasked = self._options.unasked
+        allowed = (each for each in ranked if self._in_reach(each.row) and (unasked is None or unasked(each.row)))
+        if unasked:
+            yield from (each for each in islice(allowed, 4 * _JUDGED) if self._answers_query(each, share=0.5))
+            return
+        first = [*islice(allowed, _JUDGED)]
+        by_id = {each.row.id: each for each in ranked}
+        if any(self._answers_query(each, by_id.get(each.row.id - 1) if each.row.is_turn else None) for each in first):
+            yield from takewhile(lambda each: each.score >= 0.35 * first[0].score, chain(first, allowed))
+
+    def _answers_query(self, each: Candidate, before: Candidate | None = None, share: float = 0) -> bool:
+        present = {*each.found, *(before.found if before else ())}
+        matched = [word for word in self._query.words if ideas(word, present)]
+        found = sum(ideas(word, present) for word in matched)
+        if each.signals["date"] >= 0.9 and (found or not share or not self._ideas):
+            return True
+        if found >= 2 or found >= self._ideas:
+            return found >= max(1, min(4, share * self._ideas))
+        # One of two will do if it is a name, or if the other is at least something that the store knows of.
+        knows_all = all(ideas(word, {*self._ranker.idf}) == ideas(word) for word in self._query.words)
+        return found == 1 and self._ideas == 2 and (_is_name(matched[0], each.row) or (knows_all and not share))
+
+    def _in_reach(self, row: Row) -> bool:
+        if row.kind == SESSION:
+            return self._record(row) is not None
+        if self._options.all_projects:
+            return True
+        if row.kind not in (MEMORY, WORDING) or row.project not in ("", self._project):
+            return row.project in ("", self._project)
+        namesakes = [each for each in self._view.lookup("key", [row.key]) if each.kind == MEMORY]
+        memories = [_as_memory(each) for each in namesakes if each.project in ("", self._project)]
+        return any(memory.file == row.source for memory in shelf.visible(memories, self._place))
+
+    def _record(self, row: Row) -> Record | None:
+        """None for a session that has been switched off or excluded since it was archived."""
+        if row.source not in self._records:
+            record = self._archive.record(row.source)
+            settings = replace(self._scope.settings, mode="on")
+            self._records[row.source] = record if record and modes.mode_of(record.session, settings) != "off" else None
+        return self._records[row.source]
+
+    def _concerns(self, name: str) -> bool:
+        project = name.split("/")[1] if name.startswith(f"{HOME}/") else notes.project_of(name)
+        return self._options.all_projects or fold(project) in ("", USER, self._project)
+
+    def _hit(self, each: Candidate) -> Hit:
+        row = each.row
+        signals = {name: round(WEIGHTS[name] * value, 3) for name, value in each.signals.items()}
+        reasons = [name for name in sorted(signals, key=lambda name: -signals[name]) if signals[name] >= 0.05]
+        kind = MEMORY if row.kind == WORDING else row.kind
+        snippet = _snippet(row.text, self._ranker.idf)
+        hit = Hit(row.source, kind, row.title, row.line, round(each.score, 3), reasons, snippet, signals, ref_of(row))
+        hit.date = date.fromordinal(row.day).isoformat() if row.day else None
+        hit.role, hit.project = row.role or None, row.project or None
+        if row.kind == SESSION and (record := self._record(row)):
+            hit.path, hit.session, hit.event = record.source, record.session.id, row.event
+            hit.title = " > ".join(filter(None, (one_line(record.session.id, 200), row.speaker)))
+        return hit
+
+
+def _identity(row: Row) -> tuple[str, str | int]:
+    """A long event is several rows, and one hit."""
+    return row.source, f"event {row.line}" if row.kind == SESSION else row.id
+
+
+def _as_memory(row: Row) -> Memory:
+    branch, path, system = row.limits
+    folder = row.project or USER
+    return Memory(name=row.key, said_at=row.time, branch=branch, path=path, os=system, folder=folder, file=row.source)
+
+
+def _is_name(word: str, row: Row) -> bool:
+    """Whether the row writes a word as names are written: with a digit, or a capital that starts no sentence."""
+    word = word.strip("?!.,\"'")
+    pattern = (
+        rf"(?<=[^\s.!?#>*-] |.[^\x00-\x7f])(?=[A-Z])(?i:{re.escape(word)})|(?=[A-Za-z]+[A-Z\d])(?i:{re.escape(word)})"
+    )
+    return word.isascii() and bool(re.search(pattern, row.text) or re.search(r"\d", word))
+
+
+def _snippet(text: str, idf: dict[str, float]) -> str:
+    """From the start of the sentence that has most of the query."""
+    text = printable(text)
+    if len(text.encode()) <= _SNIPPET:
+        return text
+    sentences = re.finditer(r"[^\n。]{1,200}?(?:[.!?](?=\s)|[\n。]|$)|[^\n。]{1,200}", text)
+    best = max(sentences, key=lambda found: sum(idf.get(term, 0) for term in {*search_terms(found[0])}), default=None)
+    start = best.start() if best else 0
+    start = min(start, len(text) - len(text.encode()[-_SNIPPET + 8 :].decode("utf-8", "ignore")))
+    kept = text[start:].encode()[: _SNIPPET - 8].decode("utf-8", "ignore")
+    return "… " * bool(start) + kept.strip() + " …" * (start + len(kept) < len(text))

@@ -1,0 +1,40 @@
+"""What one recall searches: the index, and beside it any files that could not be added to it just now."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from . import engine
+from .engine import Engine, Filter
+from .rows import Row
+
+
+class View(Struct):
+    main: Engine | None
+    extra: Engine | None
+    hidden: Sequence[str]  # Sources whose rows in `main` are out of date.
+    projects: set[str]
+    superseded: set[str]  # Ids of entries; also "" if any memory has an earlier wording.
+    problems: dict[str, str]  # By source.
+    files: int
+
+    @property
+    def size(self) -> int:
+        return sum(each.size for each in (self.main, self.extra) if each)
+
+    def frequency(self, term: str) -> int:
+        return sum(each.frequency(term) for each in (self.main, self.extra) if each)
+
+    def within(self, project: str | None) -> list[Filter]:
+        """The filter for one project and what is global; none if that is all there is, which is quicker."""
+        return [] if project is None or self.projects <= {project, ""} else [engine.in_project(project)]
+
+    def search(
+        self, terms: Sequence[str], limit: int, filters: Sequence[Filter], *, must_match: bool = True
+    ) -> list[Row]:
+        current = [*filters, engine.lacking("source", self.hidden)] if self.hidden else filters
+        found = self.main.search(terms, limit, current, must_match=must_match) if self.main else []
+        return found + (self.extra.search(terms, limit, filters, must_match=must_match) if self.extra else [])
+
+    def lookup(self, field: str, values: Sequence[str | int], limit: int = 200) -> list[Row]:
+        return self.search([], limit, [engine.having(field, values)], must_match=False) if values else []

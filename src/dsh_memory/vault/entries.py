@@ -1,0 +1,67 @@
+"""Entries in a day's raw file: `## title`, a `dsh-entry` comment, then a body in which nothing is escaped."""
+
+import hashlib
+import itertools
+import json
+import re
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+
+# The old plugin adds no newline before it appends, so a heading may be glued to the line before it.
+_HEAD = re.compile(r"## ([^\n]{0,600})\n\s*<!-- dsh-entry: (\{[^\n]*\}) -->[ \t]*(?:\n|\Z)")
+_HEADING = re.compile(r"#{1,6} ")
+_MAX_ENDS = 200  # Places tried as the end of a body whose hash has not matched yet.
+
+
+class Header(Struct):
+    id: str
+    type: str = "fact"
+    ts: float = 0
+    supersedes: str | None = None
+    source: str | None = None
+    body_sha256: str = ""
+
+
+class Entry(Struct):
+    line: int
+    title: str
+    body: str
+    header: Header | None = None  # None for text that was written by hand between entries.
+
+
+def parse(text: str) -> Iterator[Entry]:
+    position, line = 0, 1
+    while True:
+        head, header = _next_head(text, position)
+        start = head.start() if head else len(text)
+        if text[position:start].strip():
+            yield Entry(line, "", text[position:start])
+        if head is None or header is None:
+            return
+        end = _end_by_hash(text, head.end(), header.body_sha256)
+        if end is None:  # It was edited by hand.
+            following, _ = _next_head(text, head.end())
+            end = following.start() if following else len(text)
+        line += text.count("\n", position, start)
+        yield Entry(line, head[1].strip(), text[head.end() : end].strip(), header)
+        position, line = end, line + text.count("\n", start, end)
+
+
+def _next_head(text: str, position: int) -> tuple[re.Match[str] | None, Header | None]:
+    for head in _HEAD.finditer(text, position):
+        try:
+            return head, msgspec.convert(json.loads(head[2]), Header, strict=False)
+        except (ValueError, RecursionError, msgspec.ValidationError):
+            continue
+    return None, None
+
+
+def _end_by_hash(text: str, start: int, wanted: str) -> int | None:
+    """A body may hold headings, and even a lookalike of an entry; only its hash tells where it ends."""
+    ends = itertools.chain((found.start() for found in _HEADING.finditer(text, start)), [len(text)])
+    for end in itertools.islice(ends, _MAX_ENDS):
+        if hashlib.sha256(text[start:end].strip().encode()).hexdigest() == wanted:
+            return end
+    return None

@@ -1,0 +1,77 @@
+"""The structure of a note as its reader sees it: a `#` in a code fence is no heading, and a comment is not there."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+
+
+class Block(Struct, frozen=True):
+    """A paragraph, a list item, a table or a code fence."""
+
+    line: int  # From 1.
+    text: str
+    is_code: bool = False
+
+
+class Section(Struct):
+    path: tuple[str, ...]  # Its heading, after those above it. Empty before the first.
+    line: int
+    level: int
+    blocks: list[Block] = []
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+
+def front_matter(text: str) -> str:
+    found = _FRONT_MATTER.match(text)
+    return found[1] if found else ""
+
+
+def sections(text: str) -> list[Section]:
+    """Split at headings of levels 1 to 3. The text must have LF line ends."""
+    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
+    found = [Section((), 1, 0)]
+    above: list[tuple[int, str]] = []
+    for level, block in _blocks(text):
+        if 0 < level <= 3:
+            above = [*((depth, title) for depth, title in above if depth < level), (level, block.text)]
+            found.append(Section(tuple(title for _, title in above), block.line, level))
+        elif block.text.strip():
+            found[-1].blocks.append(block)
+    return found if found[0].blocks else found[1:]
+
+
+def _blocks(text: str) -> Iterator[tuple[int, Block]]:
+    """Each with its heading level, or 0."""
+    lines = text.split("\n")
+    tokens = _parser().parse(text)
+    for number, token in enumerate(tokens):
+        is_item = token.type == "list_item_open" and token.level == 1
+        if token.map and (is_item or (token.level == 0 and not token.type.endswith("list_open"))):
+            start, end = token.map
+            source = "\n".join(lines[start:end]).rstrip()
+            if token.type == "heading_open":
+                yield int(token.tag[1]), Block(start + 1, tokens[number + 1].content)
+            elif token.type == "fence":
+                yield 0, Block(start + 1, source, is_code=True)
+            elif token.type != "hr":
+                yield 0, Block(start + 1, _COMMENT.sub("", source).rstrip() if "<!--" in source else source)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # A recall in which no note has changed never needs it.
+
+    # Link definitions would vanish, and the inside of a paragraph is of no interest.
+    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])

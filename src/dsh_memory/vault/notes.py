@@ -1,0 +1,90 @@
+"""The curated notes and raw entries of a vault: which files there are, of what kind, and their text."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from .. import files
+from ..errors import Unreadable
+from .layout import Vault
+
+Kind = Literal["profile", "rules", "project", "toolmap", "index", "event", "raw"]
+
+MAX_NOTE = 16 << 20
+PROFILE = "memory/user_profile.md"
+RULES = "memory/rules.md"
+CORE_RULES = "memory/rules-core.md"
+
+_DAY = re.compile(r"(?:^|/)(\d{4})-(\d\d)-(\d\d)[^/]*$")
+
+
+def walk(folder: Path, prefix: str) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+    """Markdown files at any depth, named from `prefix` on. Every recall pays for this, so it makes no Path."""
+    folders = [(str(folder), prefix)]
+    while folders:
+        path, name = folders.pop()
+        try:
+            entries = list(os.scandir(path))
+        except OSError:
+            continue
+        for entry in entries:
+            if entry.name[0] == ".":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append((entry.path, f"{name}/{entry.name}"))
+            elif entry.name[-3:].lower() == ".md":
+                yield f"{name}/{entry.name}", entry
+
+
+def scan(vault: Vault, area: str = "") -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+    """Every note and raw file, or those under one folder, by its path in the vault."""
+    for folder in (area,) if area else ("memory", "projects"):
+        yield from ((name, entry) for name, entry in walk(vault.root / folder, folder) if kind_of(name))
+
+
+def kind_of(name: str) -> Kind | None:
+    """None for a file that is not ours to read, or only repeats another."""
+    name = name.lower()
+    if name.endswith(".example.md") or ".tmp-" in name:
+        return None
+    if name.startswith("memory/events/"):
+        return "raw" if name.endswith(".raw.md") else "event"
+    if name.startswith("projects/"):
+        return "toolmap" if "toolmap" in name.rpartition("/")[2] else "project"
+    if name.startswith("memory/index/"):
+        return "index"
+    return "profile" if name == PROFILE else "rules" if name == RULES else None
+
+
+def project_of(name: str) -> str:
+    """Empty for what is global."""
+    parts = name.split("/")
+    return parts[1] if parts[0] == "projects" and len(parts) > 2 else ""
+
+
+def day_of(name: str) -> date | None:
+    found = _DAY.search(name)
+    try:
+        return date(*map(int, found.groups())) if found else None
+    except ValueError:
+        return None
+
+
+def read(vault: Vault, name: str) -> str:
+    """With LF line ends; empty if there is no such file. Raises Unreadable, naming the file and the cause."""
+    path = vault.root / name
+    try:
+        # A vault may be synced from elsewhere, and what is read here goes to a model.
+        if path.is_symlink() and not path.resolve().is_relative_to(vault.root):
+            raise Unreadable(f"{path} is a link out of the store, so it is not read")
+        if files.size_of(path) > MAX_NOTE:
+            raise Unreadable(f"{path} is larger than {MAX_NOTE >> 20} MiB, the most that a note may be")
+        text = files.decode(files.read_bytes(path) or b"", path)
+    except (OSError, RuntimeError) as error:
+        raise Unreadable(f"{path} cannot be read: {error}") from None
+    if "\0" in text:  # UTF-16 without a BOM is valid UTF-8.
+        raise Unreadable(f"{path} is not UTF-8 text; save it as UTF-8")
+    return re.sub(r"\r\n?", "\n", text)
