@@ -44,6 +44,8 @@ def test_a_likely_statement_is_proposed(outcome, said):
         "Add a logout button.",
         "It always crashes on start.",
         "Never mind, go on.",
+        "Always getting a 500 from the API.",
+        "Always use tabs. No wait, scratch that.",
         "Should we always use tabs?",
         "What if we never used Redis?",
         "Never do that.",
@@ -93,8 +95,16 @@ def test_the_same_statement_again_adds_a_citation(cli, logs):
     assert (memory["rev"], len(memory["citations"]), memory["body"]) == (2, 2, "Never deploy on Fridays.")
 
 
-def test_statements_that_differ_in_one_word_stay_apart(cli, logs):
-    said = ["Never deploy the billing service on Fridays.", "Never deploy the billing service on Mondays."]
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["Never deploy the billing service on Fridays.", "Never deploy the billing service on Mondays."],
+        ["Always merge develop into main.", "Never push to main."],
+        ["Remember: staging runs on port 8443.", "Remember: the staging database runs on port 6432."],
+        ["Always use npm in the docs folder.", "Always use pnpm in the web folder."],
+    ],
+)
+def test_statements_that_can_both_hold_are_both_kept(cli, logs, said):
     cli("learn", logs(*said))
     assert cli.descriptions() == said
 
@@ -104,6 +114,10 @@ def test_statements_that_differ_in_one_word_stay_apart(cli, logs):
     [
         ("Remember: the API is on 7001.", "The API moved to 7002."),
         ("Always use pnpm, never npm.", "Always use npm, never pnpm."),
+        ("Always run migrations before deploying.", "Always run migrations after deploying."),
+        ("Always merge develop into main.", "Always merge main into develop."),
+        ("Always use tabs for indentation.", "From now on, use spaces for indentation."),
+        ("以后提交信息一律用中文。", "以后提交信息一律用英文。"),
         ("请用中文回答", "From now on, answer in English."),
     ],
 )
@@ -117,3 +131,5 @@ def test_a_contradiction_is_only_proposed_and_touches_nothing_else(cli, logs, ol
     assert cli.descriptions() == sorted([new, other])
     cli("undo")
     assert cli.descriptions() == sorted([old, other])
+    cli("approve", proposal, "--keep-both")
+    assert cli.descriptions() == sorted([old, new, other])

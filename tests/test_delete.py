@@ -51,6 +51,23 @@ def test_a_delete_cannot_be_undone_and_does_not_block_other_undos(cli, logs):
     assert cli.descriptions() == ["Always squash commits."]
 
 
+def test_another_memorys_evidence_is_spared(cli, logs):
+    said = "Never use pnpm in the docs folder."
+    [name] = cli.json("learn", log := logs(said))["added"]
+    cli("remember", "use pnpm", "--name", "oops")
+    cli("delete", "oops", "--yes")
+    assert cli.json("expand", name)["events"][0]["text"] == said
+    log.path.unlink()
+    assert cli.json("expand", name)["events"][0]["text"] == said
+
+
+def test_a_memory_that_was_undone_can_still_be_deleted(cli, logs, home):
+    [name] = cli.json("learn", log := logs(SECRET))["added"]
+    cli("undo")
+    cli("delete", name, "--yes")
+    assert holding(home, "zanzibar") == [log.path]
+
+
 def test_delete_asks_first_and_names_other_memories_with_the_same_words(cli):
     cli("remember", SECRET, "--name", "a")
     cli("remember", f"{SECRET} Really.", "--name", "b")
@@ -66,6 +83,14 @@ def test_delete_asks_first_and_names_other_memories_with_the_same_words(cli):
         ("postgres://app:{}@db/shop", "s3cr3tpass"),
         ("Authorization: Bearer {}", "abcDEF1234567890abcdef"),
         ('DB_PASSWORD="{}"', "correcthorse"),
+        ("记住，测试库的密码改成了 {}", "Qwer1234"),
+        ("数据库密码：Xy7#kL9;{}", "pq2zz"),
+        ("the password for staging is {}", "Tr0ub4dor3"),
+        ("My password is {}", "correcthorse"),
+        ("Log in to staging with admin / {}.", "Tr0ub4dor3"),
+        ("STRIPE_KEY={}", "a8f5f167f44f4964e6c998dee827110c"),
+        ("mysql -u root -p{} shop", "S3cretPw9"),
+        ("curl -u admin:{} localhost", "Pa55w0rdX"),
         ("数据库密码是{}，别忘了", "Abc12345"),
         ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIEowIBAAKCAQEA"),
     ],
@@ -80,7 +105,16 @@ def test_a_secret_is_kept_and_shown_nowhere(cli, logs, home, text, secret):
 
 
 @pytest.mark.parametrize(
-    "text", ["password: string", "token = get_token()", "API_KEY=$API_KEY", "use sk-learn-compatible-estimators"]
+    "text",
+    [
+        "password: string",
+        "the password is required",
+        "mysql -u root -p shop",
+        "sort_key=name",
+        "token = get_token()",
+        "API_KEY=$API_KEY",
+        "use sk-learn-compatible-estimators",
+    ],
 )
 def test_talk_about_secrets_is_not_a_secret(text):
     assert redact(text) == text

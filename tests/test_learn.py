@@ -35,6 +35,15 @@ def test_what_was_taken_away_is_not_learned_again_even_without_cursors(cli, logs
     assert (cli.json("list"), cli.json("inbox")) == ([], [])
 
 
+def test_again_relearns_what_was_undone_and_nothing_else(cli, logs):
+    cli("learn", log := logs(RULE), "--project", "wrong")
+    cli("undo")
+    assert "--again" in cli("learn", log).stderr
+    for _ in range(2):
+        cli("learn", log, "--again", "--project", "shop")
+    assert [len(memory["citations"]) for memory in cli.json("list")] == [1]
+
+
 def test_a_store_that_was_removed_learns_afresh(cli, logs, vault):
     cli("learn", log := logs(RULE))
     shutil.rmtree(vault)

@@ -28,6 +28,20 @@ def claim(cli, logs, model):
         ("Don’t  deploy\non Fridays!", "don't deploy on Fridays", "Never deploy on Fridays."),
         ("I prefer tabs over spaces.", "I prefer tabs over spaces.", "The user prefers tabs, not spaces."),
         ("Don't deploy on Fridays.", "Don't deploy on Fridays.", "Deploys on Fridays are forbidden."),
+        *(
+            (said, said, text)
+            for said, text in [
+                ("Don't forget to run the linter before committing.", "Run the linter before committing."),
+                ("No I want tabs for indentation", "Use tabs for indentation."),
+                ("Don't commit without asking me first.", "Ask the user before committing."),
+                ("没经过我同意不要提交代码", "提交代码前必须先征得用户同意"),
+                ("can you please always answer in Chinese?", "Answer in Chinese."),
+                ("缩进用四个空格", "缩进使用 4 个空格。"),
+                ("金额一律用分存，不用浮点", "金额统一以分为单位存储，不使用浮点数"),
+                ("we're on postgres 16 in prod", "Production runs PostgreSQL 16."),
+                ("write new code in TS", "Write new code in TypeScript."),
+            ]
+        ),
         ("先看代码。提交信息一律用英文写。", "提交信息一律用英文写", "提交信息用英文。"),
     ],
 )
@@ -60,6 +74,12 @@ def test_a_quote_that_nobody_said_is_refused_and_logged(cli, claim, rows):
         (["Hi.", tool("bash", PORT)], fact("a", PORT, PORT), "only the tool"),
         ("Never use npm.", fact("a", "Use npm.", "Never use npm."), "negates"),
         ("Never use npm.", fact("a", "Use npm.", "use npm"), "negates"),
+        ("Just for this commit, skip the tests.", fact("a", "Skip the tests.", "skip the tests"), "occasion"),
+        ("这次先跳过测试，下不为例", fact("a", "跳过测试。", "跳过测试"), "occasion"),
+        ("My colleague thinks we should squash.", fact("a", "Squash.", "we should squash"), "reported"),
+        ("Use tabs. Actually no, use spaces.", fact("a", "Use tabs.", "Use tabs."), "taken back"),
+        ("周五不要部署", fact("a", "周一不要部署", "周五不要部署"), "周一"),
+        ("Never push to main.", fact("a", "Never push to main unless tests pass.", "Never push to main."), "unless"),
         ("Use pnpm, not npm.", fact("a", "Use npm, not pnpm.", "Use pnpm, not npm."), "negates"),
         ("不要用缓存。", fact("a", "要用缓存。", "不要用缓存。"), "negates"),
         (PORT, fact("a", "The API is on port 7002.", PORT), "7002"),
@@ -87,6 +107,23 @@ def test_a_contradiction_rewrites_the_memory_and_keeps_the_old_evidence(cli, cla
     [memory] = cli.json("list")
     assert (memory["description"], memory["rev"]) == ("The API is on port 7002.", 2)
     assert [cli.json("expand", "port", n)["outdated"] for n in (0, 1)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Run migrations before deploying.", "Run migrations after deploying."),
+        ("Merge develop into main.", "Merge main into develop."),
+        ("Staging is on 8443 and prod on 443.", "Staging is on 443 and prod on 8443."),
+        ("Run lint before each commit.", "Run lint and mypy before each commit."),
+        ("Use npm for installs.", "We switched to pnpm."),
+        ("Always answer in English.", "以后用中文回答。"),
+    ],
+)
+def test_a_small_change_is_not_taken_for_a_repeat(cli, claim, old, new):
+    for text in (old, new):
+        claim(text, fact("rule", text, text, action="replace"))
+    assert cli.descriptions() == [new]
 
 
 def test_an_update_adds_to_the_memory(cli, claim):

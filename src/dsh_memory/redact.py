@@ -24,16 +24,20 @@ _IN_CONTEXT = re.compile(
     r"""
     (?P<lead> ://[^\s/:@]{0,100}:(?=[^\s/]{1,200}@) ) [^\s/]+(?=@)
     | (?P<scheme> \b(?:bearer|basic)[ ] ) (?=[\w.~+/-]{0,200}[0-9=]) [\w.~+/=-]{16,}
+    | (?P<option> \b(?:mysql\w*|mariadb)\b[^\n]{0,200}?[ ]-p | \bcurl\b[^\n]{0,300}?[ ](?:-u|--user)[ ]["']?[^\s:]{1,100}: )
+      [^\s"'$][^\s"']{2,}
+    | (?P<login> (?:\blog[ ]?in|\bcredentials|账号|帳號)[^\n]{0,60}?[\w@.-]{2}[ ]/[ ] ) (?=[!-~]{0,100}\d) [!-~]{5,}[\w!]
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _NAMED = re.compile(
     r"""
-    (?=[apst密口秘令])
-    (?P<name> passw(?:or)?d | passphrase | (?<=_)(?:pwd|pass) | secret(?:[_ -]?(?:access[_-]?)?key)? | token
+    (?=[akpst密口秘令])
+    (?P<name> passw(?:or)?d | passphrase | (?<=_)(?:pwd|pass|(?-i:KEY)(?==)) | secret(?:[_ -]?(?:access[_-]?)?key)? | token
         | (?:api|access|private|app)[_ -]?key | 密码 | 密碼 | 口令 | 密钥 | 密鑰 | 秘钥 | 令牌 )
-    (?P<link> \\?["']? [ ]{0,3} (?:[:=：]|(?<=[ ])is[ ]|[是为為][:：]?) [ ]{0,3} (?P<open>\\?["'`])? | [ ] )
-    (?P<value> [!#-&(-+\--:<-\[\]-_a-~]{4,} )
+    (?P<link> \\?["']? [ ]{0,3} (?:[:=：] | (?<=[ ])(?:(?:for|of|to)(?:[ ][\w.-]{1,30}){1,4}[ ])?is(?:[ ]now)?[ ]
+        | (?:[是为為]|[改换換设設][成为為]了?|设置[成为]了?)[:：]?) [ ]{0,3} (?P<open>\\?["'`])? | [ ] )
+    (?P<value> (?:[!#-&(-+\--:<-\[\]-_a-~]|[,;](?=\w{1,30}(?![\w=:]))){4,} )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -44,8 +48,8 @@ def redact(text: str) -> str:
     # Most of the time of archiving is spent here, and looking for a word is far quicker than matching.
     text = _KEYS.sub(MARK, text)
     lower = text.lower()
-    if any(word in lower for word in ("://", "bearer ", "basic ")):
-        text = _IN_CONTEXT.sub(lambda found: (found["lead"] or found["scheme"]) + MARK, text)
+    if any(word in lower for word in ("://", "bearer ", "basic ", "mysql", "mariadb", "curl", " / ")):
+        text = _IN_CONTEXT.sub(lambda found: found[found.lastgroup or 0] + MARK, text)
     is_named = any(word in lower for word in ("pass", "pwd", "secret", "token", "key", "密", "秘", "令"))
     return _NAMED.sub(_named, text) if is_named else text
 
@@ -61,6 +65,8 @@ def _named(found: re.Match[str]) -> str:
         secret = is_password or len(value) >= 8
     else:
         unwordlike = has_digit or bool(re.search(r"[!@#%^&*]", value[:-1])) or len(value) >= 20
+        is_owned = found.string[max(0, found.start() - 3) : found.start()].lower() == "my " and len(value) >= 10
+        unwordlike |= is_owned and not value.endswith(("ed", "ing"))
         secret = unwordlike and (is_password or len(value) >= 8)
     if not secret or _REFERENCE.match(value):
         return found[0]

@@ -25,10 +25,11 @@ def inbox(scope: Scope, as_json: bool) -> None:
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--keep-both", is_flag=True, help="Save it beside the memory that it would replace.")
 @scoped
-def approve(scope: Scope, ids: tuple[str, ...], as_json: bool) -> None:
+def approve(scope: Scope, ids: tuple[str, ...], keep_both: bool, as_json: bool) -> None:
     """Save proposals from the inbox."""
-    names = [memory.name for memory in waiting.approve(scope.vault, ids)]
+    names = [memory.name for memory in waiting.approve(scope.vault, ids, keep_both=keep_both)]
     output(as_json, {"saved": names}, f"Saved {', '.join(names)}.")
 
 

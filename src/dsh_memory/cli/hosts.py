@@ -88,7 +88,7 @@ def _install(names: tuple[str, ...], chosen: dict[str, str], dry_run: bool) -> I
     yield from map(dsh.Step, adopt.adopt(settings.load(chosen)[0], chosen, dry_run=dry_run))
     current = settings.load(chosen)[0]
     yield from dsh.install(profiles, dry_run=dry_run)
-    if dry_run:
+    if dry_run or not any(each.manifest.exists() for each in profiles):
         return
     activity = Activity(current.state_path)
     if activity.last(SETUP) is None:

@@ -51,6 +51,7 @@ class _Terminal(run.Watcher):
 @click.option("--since", type=click.DateTime(), metavar="DATE", help="Learn what was said from this date on.")
 @click.option("--index-only", is_flag=True, help="Archive the sessions, and learn nothing.")
 @click.option("--dry-run", is_flag=True, help="Show what would be learned. A model, if one is set, is still called.")
+@click.option("--again", is_flag=True, help="Go over sessions once more, and relearn what was undone.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before sending much text to a model.")
 @scoped
 def learn(scope: Scope, paths: tuple[Path, ...], since: datetime | None, yes: bool, as_json: bool, **how: bool) -> None:
@@ -66,6 +67,8 @@ def learn(scope: Scope, paths: tuple[Path, ...], since: datetime | None, yes: bo
     for each in report.failed:
         tell(f"Failed on {each.path}: {each.reason}. Nothing is lost: run `learn` again.")
     output(as_json, report, report_text(report, how["dry_run"]))
+    if paths and not (as_json or report.read or report.line() or how["index_only"] or how["again"]):
+        tell("These logs were read before. --again goes over them once more, and relearns what was undone.")
     if report.failed:
         sys.exit(1)
 
@@ -97,9 +100,9 @@ def distill_log(scope: Scope, as_json: bool) -> None:
 
 
 def report_text(report: Report, dry_run: bool = False) -> str:
-    lines = [f"Looked at {count(report.logs, 'log')}; {report.read:,} had something new."]
-    lines += [f"  saved     {name}" for name in report.added]
-    lines += [f"  updated   {name}" for name in report.updated]
+    lines = [f"Looked at {count(report.logs, 'log')}; {report.read:,} had changed."]
+    lines += [f"  {'to save' if dry_run else 'saved':<10}{name}" for name in report.added]
+    lines += [f"  {'to update' if dry_run else 'updated':<10}{name}" for name in report.updated]
     lines += [f"  refused   {each.name or 'a memory'}: {each.reason}" for each in report.refused]
     if report.proposed:
         lines.append(f"  proposed  {len(report.proposed):,}" + "; see `dsh-memory inbox`" * (not dry_run))

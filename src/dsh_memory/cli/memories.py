@@ -12,6 +12,7 @@ from ..evidence import expand as evidence
 from ..packets import views
 from ..redact import redact
 from ..upkeep import edits
+from ..upkeep.delete import deletable
 from ..upkeep.delete import delete as delete_for_good
 from ..vault.draft import memory_path
 from ..vault.layout import children
@@ -31,6 +32,9 @@ def list_memories(scope: Scope, as_json: bool) -> None:
     lines = [f"{memory.name} ({memory.type}) — {redact(memory.summary)}" for memory in memories]
     output(as_json, [_fields(scope, memory) for memory in memories], "\n".join(lines))
     if not memories and not as_json:
+        if not (scope.vault.root.is_dir() or scope.vault.home.is_dir()):
+            tell(f"There is no store at {scope.vault.root} yet.")
+            return
         others = [name for name in folders(scope.vault) if children(scope.vault.home / name, ".md")]
         hint = f" Other projects, for --project: {', '.join(others)}." if others else ""
         tell(f"Nothing is remembered for project {scope.place.project} yet.{hint}")
@@ -113,7 +117,7 @@ def edit(scope: Scope, name: str, as_json: bool) -> None:
 def delete(scope: Scope, name: str, yes: bool, as_json: bool) -> None:
     """Delete a memory for good, and mask its words in our copies."""
     scope.vault.require_writable()
-    memory = scope.find(name)
+    memory = deletable(scope, name)
     if not yes:
         tell(f"{memory.name} — {redact(memory.summary)}")
         if not click.confirm("Delete it? This cannot be undone (--yes skips this question)", err=True):

@@ -64,7 +64,7 @@ def expand(vault: Vault, memory: Memory, index: int | None = None, around: int =
         shown(stretch.before),
         shown(stretch.after),
         shown(excerpt.events) if state == "changed" and stretch.cited else [],
-        outdated=index < total - 1 and any(citation.rev <= wording.rev for wording in memory.earlier),
+        outdated=memory.hand_edited or (index < total - 1 and any(citation.rev <= each.rev for each in memory.earlier)),
     )
 
 

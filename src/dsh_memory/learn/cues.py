@@ -10,9 +10,10 @@ from ..sessions.session import Event
 from ..text import one_line
 from ..vault.memory import MAX_DESCRIPTION, Type
 from . import cue_table as table
-from .compare import project_details, subject
+from .agreement import project_details
 from .fact import Fact, name_for
-from .sentences import QUOTED, Sentence, sentences
+from .reading import subject
+from .sentences import QUOTED, RETRACTION, Sentence, sentences
 
 PROPOSE = 0.5
 SAVE = 0.9
@@ -37,6 +38,8 @@ def facts(event: Event) -> list[Fact]:
         plain = _plain(sentence)
         corrects = corrects or bool(table.CORRECTION.search(plain))
         start, end, score = sentence.start, sentence.end, _score(sentence, plain)
+        if RETRACTION.search(sentence.text):
+            found = [fact for fact in found if previous and fact.found and fact.found.span[1] <= previous.start]
         if previous and previous.voice == "statement" and table.REMEMBER_THAT.search(plain):
             start, end, score = previous.start, previous.end, 1.0
         elif previous and score >= PROPOSE and _says_what_was_wrong(previous):

@@ -21,9 +21,9 @@ class Cursor(Struct, omit_defaults=True):
 
 
 class Cursors:
-    def __init__(self, vault: Vault, *, dry_run: bool = False) -> None:
+    def __init__(self, vault: Vault, *, dry_run: bool, again: bool) -> None:
         self._folder = vault.settings.state_path / "cursors"
-        self._dry_run = dry_run
+        self._dry_run, self._again = dry_run, again
         # A vault that is removed and made again at the same place has learned nothing.
         marker = vault.local / "id"
         if not dry_run and not marker.exists():
@@ -32,7 +32,7 @@ class Cursors:
 
     def get(self, record: Record, floor: int) -> Cursor:
         generation = f"{self._vault_id}:{record.generation}"
-        cursor = files.read_cache(self._path(record), Cursor)
+        cursor = None if self._again else files.read_cache(self._path(record), Cursor)
         # A dry run has an archive of its own, so only the vault's half can be compared.
         valid = cursor and cursor.generation.startswith(f"{self._vault_id}:" if self._dry_run else generation)
         return cursor if cursor and valid and cursor.floor <= floor else Cursor(generation, floor)

@@ -31,11 +31,14 @@ _BATCH = 200  # Facts to a transaction.
 class Learner:
     """One run, whose changes one `undo` takes back."""
 
-    def __init__(self, vault: Vault, archive: Archive, model: Model | None, report: Report, *, dry_run: bool) -> None:
+    def __init__(
+        self, vault: Vault, archive: Archive, model: Model | None, report: Report, *, dry_run: bool, again: bool
+    ) -> None:
         self._vault, self._archive, self._model, self._report = vault, archive, model, report
         self._settings = vault.settings.distill
         self._activity = Activity(vault.settings.state_path)
-        self._cursors = Cursors(vault, dry_run=dry_run)
+        self._cursors = Cursors(vault, dry_run=dry_run, again=again)
+        self._again = again
         self._dry_draft = Draft(Transaction(vault)) if dry_run else None
         self._run = new_run()
         self._failures_in_a_row = 0
@@ -64,7 +67,7 @@ class Learner:
             earlier: list[Decisions] = []
 
             def decisions() -> Decisions:
-                earlier[:] = earlier or [Decisions(self._vault)]
+                earlier[:] = earlier or [Decisions(self._vault, without_undone=self._again)]
                 return earlier[0]
 
             if self._model:
@@ -79,6 +82,8 @@ class Learner:
                 for fact in batch:
                     judge.consider(fact, [])
         cursor.cued = record.count
+        if not self._dry_draft:
+            self._activity.succeed(record.session.key)
         self._cursors.save(record, cursor)
 
     def _distil(self, model: Model, record: Record, cursor: Cursor, decisions: Callable[[], Decisions]) -> None:

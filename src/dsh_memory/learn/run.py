@@ -40,7 +40,7 @@ class Watcher:
 
 
 class Run:
-    def __init__(self, scope: Scope, model: Model | None, *, scratch: Path | None = None) -> None:
+    def __init__(self, scope: Scope, model: Model | None, *, scratch: Path | None = None, again: bool = False) -> None:
         """With a `scratch` folder for its archive, it is a dry run."""
         if scratch is None:
             scope.vault.require_writable()
@@ -50,7 +50,7 @@ class Run:
         self._archive = Archive(scratch or scope.settings.state_path)
         self._mask = deleted_words(scope.vault)
         self._projects: dict[str, str] = {}
-        self.learner = Learner(scope.vault, self._archive, model, self.report, dry_run=self._dry_run)
+        self.learner = Learner(scope.vault, self._archive, model, self.report, dry_run=self._dry_run, again=again)
 
     @property
     def setup_time(self) -> int:
@@ -75,7 +75,7 @@ class Run:
         elif cursor.left_out or len(allowed) < len(records):
             self.report.skipped.append(Skipped(str(log), "memory is off or read-only for a session in it"))
         named = self._scope.named_project
-        return [replace(record, project=named) if named else record for record in allowed]
+        return [self._archive.move(record, named) if named else record for record in allowed]
 
     def learn(self, records: list[Record], floor: int, watcher: Watcher, *, unasked: bool = False) -> None:
         if not self._scope.settings.distill.enabled:
@@ -116,13 +116,14 @@ def learn(
     since: int | None = None,
     index_only: bool = False,
     dry_run: bool = False,
+    again: bool = False,
     watcher: Watcher | None = None,
 ) -> Report:
     """Learn from files and folders, or else from every host's logs."""
     watcher = watcher or Watcher()
     logs = discovery.named_logs(paths) if paths else discovery.host_logs()
     with _scratch(dry_run) as scratch:
-        run = Run(scope, model, scratch=scratch)
+        run = Run(scope, model, scratch=scratch, again=again)
         for path in paths if not logs else ():
             run.report.skipped.append(Skipped(str(path), "it holds no .jsonl or .jsonl.zstd file"))
         # A session that lies in two logs is known by the later one.

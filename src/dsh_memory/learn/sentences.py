@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Voice = Literal["statement", "question", "what-if", "pasted"]
+Voice = Literal["statement", "question", "what-if", "pasted", "one-off", "retracted"]
 
 # Past this length a message with many lines is a document with, at most, a person's words at either end.
 _DOCUMENT = 2500
@@ -43,7 +43,7 @@ _OWN_WORDS = re.compile(
 )
 _REPORTED = re.compile(
     r"\b(?:(?:he|she|they|it|someone|readme|docs?|article|blog|post|page|colleague|coworker|error|comment|issue)"
-    r"(?:\.md)? (?:says?|said|claims?|suggests?|recommends?|told me)|according to)\b"
+    r"(?:\.md)? (?:says?|said|claims?|suggests?|recommends?|told me)|according to|(?:he|she|they|colleague|coworker|boss|friend|people) (?:thinks?|believes?))\b"
     r"|(?:他们?|她|别人|有人|同事|网上|文档|文章|README)[里上中]? ?(?:说|写着|建议)|据说|听说",
     re.IGNORECASE,
 )
@@ -62,6 +62,22 @@ _WHAT_IF = re.compile(
             | wonder(?:ing)? | thinking\s(?:of|about) | considering | not\ssure\s(?:if|whether) | just\skidding )\b
       | 假如|假设|假設|要是|如果我们|如果我們|也许|也許|或许|或許|说不定|在考虑|在考慮|开玩笑""",
     re.VERBOSE | re.IGNORECASE,
+)
+# A rule put politely, as opposed to a question about one.
+_POLITE_RULE = re.compile(
+    r"\b(?:can|could|would|will) you\b.*\b(?:always|never|from now on|going forward|in (?:the )?future)\b"
+    r"|(?:能不能|可不可以|可以).{0,4}(?:以后|以後)|(?:以后|以後)(?:能不能|可不可以|可以)",
+    re.IGNORECASE,
+)
+_ONE_OFF = re.compile(
+    r"\b(?:just (?:this once|for (?:now|today|this))|this (?:one )?time(?: only)?,|for this one|only this time|temporarily)"
+    r"|(?:这|這|本)一?次(?:先|就)|下不为例|暂时先|临时",
+    re.IGNORECASE,
+)
+RETRACTION = re.compile(
+    r"\b(?:scratch that|actually,? no|no,? wait|wait,? no|forget (?:that|what i said)|i take that back|i disagree)\b"
+    r"|算了|当我没说|我收回",
+    re.IGNORECASE,
 )
 
 
@@ -94,10 +110,16 @@ def voice_of(message: str, span: tuple[int, int]) -> Voice:
     voices = set()
     for sentence in sentences(message):
         if sentence.start < end and start < sentence.end:
+            if _ONE_OFF.search(sentence.text):
+                voices.add("one-off")
+            elif sentence.voice == "question" and _POLITE_RULE.search(sentence.text):
+                voices.add("statement")
             marks = (quoted.span() for quoted in QUOTED.finditer(sentence.text))
             inside = any(left <= start - sentence.start and end - sentence.start <= right for left, right in marks)
             voices.add("pasted" if inside else sentence.voice)
-    doubts: tuple[Voice, ...] = ("pasted", "what-if", "statement", "question")
+    if RETRACTION.search(message, end, end + 80):
+        voices.add("retracted")
+    doubts: tuple[Voice, ...] = ("pasted", "what-if", "retracted", "one-off", "statement", "question")
     return next((voice for voice in doubts if voice in voices), "pasted")
 
 

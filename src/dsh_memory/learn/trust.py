@@ -15,7 +15,7 @@ from ..vault.draft import Draft, wording_hash
 from ..vault.layout import USER
 from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, Memory, check_name, fold
 from ..vault.proposals import Evidence, Proposal, Save
-from . import compare
+from . import agreement, compare
 from .cues import REPLY_LANGUAGE, UNSURE, reply_language
 from .fact import Fact, name_for
 from .report import Refusal, Report
@@ -26,6 +26,8 @@ _MAX_CITATIONS = 50  # Beyond this, hearing the same thing again adds nothing.
 _NOT_STATED = {
     "question": "the quote is from a question",
     "what-if": "the quote is from a what-if",
+    "one-off": "it was said for that occasion only",
+    "retracted": "it seems to have been taken back",
     "pasted": "the quote looks like pasted or reported text",
 }
 
@@ -78,13 +80,14 @@ class Judge:
         # Only memories of the same reach can contradict each other: a project may differ from the person's habit.
         peers = [each for each in reach if each.folder == folder and not any(each.limits)]
         for memory in (each for each in reach if each.folder in (folder, USER) and not any(each.limits)):
-            if compare.same(fact.body, memory.statement) or (
-                fact.action == "add" and compare.same(fact.description, memory.summary)
-            ):
+            if compare.same(fact.body, memory.statement):
                 return memory, True
         named = next((each for each in peers if fold(each.name) == fold(fact.name)), None)
         if named and fact.found and fact.name == REPLY_LANGUAGE:
             return named, reply_language(fact.body) == reply_language(named.statement)
+        twin = next((each for each in peers if compare.same(fact.description, each.summary)), None)
+        if twin and not named:
+            return twin, True
         if named and not fact.found:  # Other names that cues make up say nothing of the subject.
             return named, False
         if found.event.role != "human":
@@ -173,9 +176,9 @@ def _doubt(fact: Fact, found: Found, rewrites: Memory | None) -> str:
             return f"it would replace {rewrites.name}, which is on another subject"
         context += f"\n{_text(rewrites)}"
     for claim in (fact.description, fact.body):
-        if problem := compare.disagreement(claim, said, context):
+        if problem := agreement.disagreement(claim, said, context):
             return problem
-    if fact.type == "user" and compare.project_details(f"{fact.description}\n{fact.body}\n{said}"):
+    if fact.type == "user" and agreement.project_details(f"{fact.description}\n{fact.body}\n{said}"):
         return "it is meant for every project but has details of this one"
     return ""
 
@@ -188,7 +191,7 @@ def _clause_start(text: str, position: int) -> int:
 def _is_twin(proposal: Proposal, operation: Save) -> bool:
     waiting = proposal.operations[0]
     alike = (waiting.folder, waiting.revises) == (operation.folder, operation.revises)
-    return alike and len(proposal.operations) == 1 and compare.same(waiting.description, operation.description)
+    return alike and len(proposal.operations) == 1 and compare.same(operation.description, waiting.description)
 
 
 def _text(memory: Memory) -> str:

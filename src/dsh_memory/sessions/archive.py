@@ -103,6 +103,14 @@ class Archive:
                 records = self._read(log, cursor, admit, project, mask)
         return cursor, records, True
 
+    def move(self, record: Record, project: str) -> Record:
+        if record.project != project:
+            with self._lock(record.source):
+                record = self.record(record.session.key) or record
+                record.project, record.generation = project, secrets.token_hex(4)
+                self.save(record)
+        return record
+
     def rewrite(self, key: str, change: Callable[[Event], Event]) -> None:
         record = self.record(key)
         if record is None or all(change(event) == event for event in self.events(record)):

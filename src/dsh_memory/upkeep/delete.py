@@ -3,22 +3,26 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .. import files
-from ..errors import Unreadable
+from ..errors import NotFound, Unreadable
 from ..evidence.mask import BLOCK, blank
+from ..recall.index import Index
 from ..sessions.archive import Archive
 from ..sessions.session import Event, message_key
 from ..vault import journal, proposals, shelf
 from ..vault import memory as memory_file
 from ..vault.decisions import Decision
 from ..vault.draft import Draft, excerpt_path, memory_path
-from ..vault.layout import Vault, children
-from ..vault.memory import Citation, Memory, Wording
+from ..vault.layout import USER, Vault, children
+from ..vault.memory import Citation, Memory, Wording, fold
+from ..vault.scope import Scope
 from ..vault.transaction import Transaction, transaction
 
 # A shorter text, such as "yes", is masked only where it was cited: elsewhere it is someone else's word.
@@ -30,21 +34,37 @@ class Deletion(Struct):
     still_in: list[str]  # Other memories that hold the same words, and were left alone.
 
 
+def deletable(scope: Scope, name: str) -> Memory:
+    """A memory that was undone still has its words in the history and the archive, so it can be deleted too."""
+    try:
+        return scope.find(name)
+    except NotFound:
+        reach = (scope.place.project, USER)
+        for memory in _in_history(scope.vault):
+            if fold(memory.name) == fold(name) and memory.folder in reach:
+                return replace(memory, original=None)
+        raise
+
+
 def delete(vault: Vault, memory: Memory) -> Deletion:
     """Masks first and removes last, so that a delete that was cut short can simply be run again."""
     path = memory_path(vault, memory)
     with transaction(vault, "delete") as staged:
         staged.expect(path, memory.original)
         staged.manifest.permanent = True
-        words = _Words([memory, *_earlier_files(vault, memory)])
-        _mask_archive(staged, words)
+        words = _Words([memory, *(each for each in _in_history(vault) if memory_path(vault, each) == path)])
+        everyone = (each for folder in shelf.folders(vault) for each in shelf.read_folder(vault, folder)[0])
+        holders = [each for each in everyone if memory_path(vault, each) != path and words.in_memory(each)]
+        # What another memory quotes is that memory's evidence, and stays as long as it does.
+        spared = [citation for each in holders for citation in each.citations if words.spans(citation.quote)]
+        _mask_archive(staged, words, spared)
         _mask_journal(vault, memory, words)
         draft = Draft(staged)
         for proposal in [each for each in draft.inbox if words.concern(each, memory)]:
             draft.close(proposal, "rejected")
         own = {excerpt_path(vault, citation) for citation in words.citations if citation.excerpt}
         for other in (*children(vault.evidence, ".json"), *(proposals.path_of(vault, each.id) for each in draft.inbox)):
-            data = files.read_bytes(other)
+            data = None if any(other == excerpt_path(vault, each) for each in spared) else files.read_bytes(other)
             if other in own or (data and words.in_json(data) != data):
                 staged.write(other, None if other in own or not data else words.in_json(data))
         for log in (vault.distill_log(folder) for folder in shelf.folders(vault)):
@@ -53,8 +73,8 @@ def delete(vault: Vault, memory: Memory) -> Deletion:
         for citation in words.citations:
             staged.decide(Decision.on(citation, "deleted"))
         staged.write(path, None)
-    others = (each for folder in shelf.folders(vault) for each in shelf.read_folder(vault, folder)[0])
-    return Deletion(memory.name, [each.name for each in others if words.in_memory(each)])
+    Index(vault).discard()
+    return Deletion(memory.name, [each.name for each in holders])
 
 
 class _Words:
@@ -113,20 +133,20 @@ class _Words:
         return data if masked == value else json.dumps(masked, ensure_ascii=False, indent=indent).encode() + b"\n"
 
 
-def _earlier_files(vault: Vault, memory: Memory) -> Iterator[Memory]:
-    """Wordings that a hand edit or an undo left in the history alone."""
-    path = memory_path(vault, memory)
-    address = vault.address(path)
+def _in_history(vault: Vault) -> Iterator[Memory]:
+    """Every memory's file as it was before a change, the newest first."""
     for folder, manifest in (each for run in journal.runs(vault) for each in run):
         for change in manifest.changes:
-            if change.address == address and change.image and (data := files.read_bytes(folder / change.image)):
-                try:
-                    yield memory_file.parse(data, path)
-                except Unreadable:
-                    continue
+            if (
+                change.address.startswith("home/")
+                and change.image
+                and (data := files.read_bytes(folder / change.image))
+            ):
+                with suppress(Unreadable):
+                    yield memory_file.parse(data, vault.locate(change.address))
 
 
-def _mask_archive(staged: Transaction, words: _Words) -> None:
+def _mask_archive(staged: Transaction, words: _Words, spared: list[Citation]) -> None:
     """Each place is also recorded as a decision, so that it stays masked when the log is read again."""
     archive = Archive(staged.vault.settings.state_path)
     cited: dict[str, list[tuple[int, int]]] = {}
@@ -137,7 +157,8 @@ def _mask_archive(staged: Transaction, words: _Words) -> None:
 
         def mask(event: Event, session_id: str = record.session.id) -> Event:
             key = message_key(session_id, event)
-            spans = words.spans(event.text)
+            kept = [citation.span for citation in spared if citation.message == key]
+            spans = [(a, b) for a, b in words.spans(event.text) if not any(c <= a and b <= d for c, d in kept)]
             # A tool event is kept as a gist, whose positions are not the log's.
             places.update((key, span) for span in spans if event.role != "tool")
             return blank(event, spans + cited.get(key, []))

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ..learn.fact import name_for
 from ..redact import redact
 from ..vault import proposals
 from ..vault.draft import Draft
@@ -37,11 +39,12 @@ def items(vault: Vault, project: str | None = None) -> list[Item]:
     return found
 
 
-def approve(vault: Vault, ids: Sequence[str]) -> list[Memory]:
+def approve(vault: Vault, ids: Sequence[str], *, keep_both: bool = False) -> list[Memory]:
     """All of them, or none."""
     with transaction(vault, "approve") as staged:
         draft = Draft(staged)
-        return [memory for proposal in _chosen(draft, ids) for memory in draft.approve(proposal)]
+        chosen = map(_as_new, _chosen(draft, ids)) if keep_both else _chosen(draft, ids)
+        return [memory for proposal in chosen for memory in draft.approve(proposal)]
 
 
 def reject(vault: Vault, ids: Sequence[str]) -> list[str]:
@@ -51,6 +54,14 @@ def reject(vault: Vault, ids: Sequence[str]) -> list[str]:
         for proposal in chosen:
             draft.close(proposal, "rejected")
     return [proposal.id for proposal in chosen]
+
+
+def _as_new(proposal: proposals.Proposal) -> proposals.Proposal:
+    operations = (
+        replace(each, name=name_for(each.description), revises=None, keeps_wording=False) if each.revises else each
+        for each in proposal.operations
+    )
+    return replace(proposal, operations=tuple(operations))
 
 
 def _chosen(draft: Draft, ids: Sequence[str]) -> list[proposals.Proposal]:

@@ -33,7 +33,7 @@ def own_file(vault: Vault) -> Path:
 
 
 class Decisions:
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: Vault, *, without_undone: bool = False) -> None:
         self._by_message: dict[str, list[Decision]] = {}
         for path in children(vault.decisions, ".jsonl"):
             for line in path.read_bytes().splitlines():
@@ -42,10 +42,16 @@ class Decisions:
                 except (ValueError, msgspec.DecodeError):
                     continue
                 self._by_message.setdefault(decision.message, []).append(decision)
+        for made in self._by_message.values() if without_undone else ():
+            latest = {one.span: one.outcome for one in sorted(made, key=lambda one: one.at)}
+            made[:] = [one for one in made if latest[one.span] != "undone" or one.outcome == "deleted"]
+
+    def on(self, message: str) -> list[Decision]:
+        return self._by_message.get(message, [])
 
     def cover(self, citation: Citation) -> bool:
         start, end = citation.span
-        return any(start < made.span[1] and made.span[0] < end for made in self._by_message.get(citation.message, ()))
+        return any(start < made.span[1] and made.span[0] < end for made in self.on(citation.message))
 
     def deleted(self) -> dict[str, list[tuple[int, int]]]:
         spans = {key: [one.span for one in made if one.outcome == "deleted"] for key, made in self._by_message.items()}

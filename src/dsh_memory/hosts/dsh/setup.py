@@ -1,6 +1,7 @@
 """Hooking DSH up, checking that it worked, and saying how it stands."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -89,7 +90,7 @@ def _install(profile: Profile, program: str | None, dry_run: bool) -> Iterator[S
     if not exists and program and not dry_run:
         output = _dsh(program, profile, "--dump-default-config")
         if not profile.manifest.exists():
-            raise NotFound(f"DSH did not make it: {output}")
+            raise NotFound(f"there is no such profile, and DSH could not make it ({output})")
     for warning in _collisions(profile) if profile.manifest.exists() else ():
         yield Step(f"Warning: {warning}.")
     if dry_run:
@@ -138,4 +139,6 @@ def _dsh(program: str, profile: Profile, flag: str) -> str:
         except subprocess.TimeoutExpired:
             return "it did not exit in 90 s"
         errors.seek(0)
-        return one_line(errors.read().decode("utf-8", "replace"), 400) or "it gave no reason"
+        said = errors.read().decode("utf-8", "replace")
+        # Node prints the source and the stack around the one line that explains.
+        return one_line(next(iter(re.findall(r"(?m)^\w*Error: (.+)", said)), said), 400) or "it gave no reason"
