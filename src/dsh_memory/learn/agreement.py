@@ -13,7 +13,7 @@ _USED = re.compile(r"\b(?:uses?|using|prefers?|runs?) (?:only |the |an? )?([a-z]
 _WEEKDAY = re.compile("(?:周|週|星期|礼拜)([一二三四五六日天])")
 _EXCEPTION = re.compile(r"\b(?:unless|except|only (?:if|when))\b|除非|除了")
 _HINT_OF_EXCEPTION = re.compile(r"\b(?:unless|except|only|if|when|without|until|but)\b|除|如果|只|[没沒未]")
-_SPELLED = dict(enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()))  # noqa: SIM905
+_SPELLED = dict(enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()))
 _SPELLED |= dict(
     zip(
         range(20, 101, 10),

@@ -72,7 +72,7 @@ CUES = (
         "always or never, as a command",
         0.9,
         _any(
-            rf"{_COMMAND}(?:always|never(?! ?mind)|(?:don't|do not) ever) (?!been|seen|had|got|the |a |\w+(?:ed|[^s]s)\b|\w{(3,)}ing\b)\w",
+            rf"{_COMMAND}(?:always|never(?! ?mind)|(?:don't|do not) ever) (?!been|seen|had|got|the |a |\w+(?:ed|[^s]s)\b|\w{{3,}}ing\b)\w",
             rf"\b(?:you|we) (?:{_MODAL}|do not|don't|will) (?:always|never|ever)\b",
             r"\b(?:let's|want you to|need you to|remember to|make sure (?:to|you)|can you|could you) (?:always|never)\b",
             rf"\b(?:we|i) (?:\w+ly )?(?:always|never) (?:want|{_PRACTICE})\b",

@@ -9,7 +9,7 @@ from ..recall.terms import CJK, STOP_WORDS, normalise
 from ..vault.memory import Type
 
 _FILLER = frozenset(
-    "no ok okay yes well hey actually wait remember note let lets d ll m s re ve t now going forward keep mind".split()  # noqa: SIM905
+    "no ok okay yes well hey actually wait remember note let lets d ll m s re ve t now going forward keep mind".split()
 )
 _CJK_FILLER = re.compile("不对|不對|我说的是|以后|以後|今后|记住|記住|一律|我们|我們|决定|決定|请|請|的|了")
 _WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")

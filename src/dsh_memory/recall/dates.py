@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 _YEARS_BACK = 6  # A date without a year is looked for in this many.
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_MONTHS = "january february march april may june july august september october november december".split()
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _PARTS = {"early": (1, 10), "mid": (11, 20), "late": (21, 31)}
 _PART_NAMES = {"上旬": "early", "初": "early", "beginning of": "early", "start of": "early", "中旬": "mid"}
 _PART_NAMES |= {"middle of": "mid", "下旬": "late", "底": "late", "末": "late", "end of": "late"}

@@ -23,7 +23,7 @@ STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be been before being both but by can could did do does
     doing for from had has have having he her here him his how i if in into is it its just me my of on or our ours
     out over please she should so some such than that the their them then there these they this those to too up us
-    very was we were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
+    very was we were what when where which while who whom why will with would you your""".split()
 )
 _UNSEARCHED = STOP_WORDS | {"don", "doesn", "didn", "isn", "wasn", "aren"}
 
@@ -37,7 +37,7 @@ _BASE_FORMS = {
     make made, mean meant, meet met, pay paid, run ran, say said, see saw seen, sell sold, send sent, speak spoke
     spoken, spend spent, stick stuck, take took taken, teach taught, tell told, think thought, throw threw thrown,
     win won, write wrote written, rewrite rewrote rewritten, rebuild rebuilt, child children, person people,
-    index indices""".split(",")  # noqa: SIM905
+    index indices""".split(",")
     for form in forms.split()[1:]
 }
 
