@@ -19,7 +19,7 @@ from dsh_memory.recall.rank import WEIGHTS, Ranker
 
 NAMES = [*WEIGHTS]
 # These tell kinds of source apart, and the sets hold sessions of one project only.
-FIXED = ("words", "source", "project")
+FIXED = ("source", "project")
 MOST = 300  # Candidates of a query.
 
 
@@ -36,7 +36,7 @@ def collect(folder, scratch, shuffled):
             shares.append(np.zeros(MOST))
             seen = set()
             for row, each in enumerate(found):
-                signals[-1][row] = [each.signals[name] for name in NAMES]
+                signals[-1][row] = each.signals
                 shares[-1][row] = (each.row.event in {*query["gold"]} - seen) / len({*query["gold"]})
                 seen.add(each.row.event)
             halves.append(number % 2 if len(groups) > 1 else place * 2 // len(asked))
@@ -51,18 +51,22 @@ def recall(data, weights, half=None):
 
 
 def fit(sets, half=None):
-    """Coordinate ascent on the mean of the sets' R@10, from weights that know nothing."""
-    weights = np.array([WEIGHTS[name] if name in FIXED else 0 for name in NAMES], np.float32)
-    for _ in range(3):
-        for index in (index for index, name in enumerate(NAMES) if name not in FIXED):
-
-            def worth(value, index=index):
-                weights[index] = value
-                # A weight has to earn its size, or noise would be fitted.
-                return np.mean([recall(data, weights, half).mean() for data in sets]) - 0.15 * value
-
-            weights[index] = max((0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3), key=worth)
-    return weights
+    """Gradient descent from zero on the softmax loss of the gold rows, with each set counting the same."""
+    parts = [
+        (signals, shares) if half is None else (signals[halves == half], shares[halves == half])
+        for signals, shares, halves in sets
+    ]
+    free = np.array([name not in FIXED for name in NAMES])
+    weights, velocity = np.zeros(len(NAMES), np.float32), 0
+    for _ in range(150):
+        gradient = 0.004 * weights
+        for signals, shares in parts:
+            odds = np.exp(signals @ weights) * signals.any(axis=2)
+            error = odds / (odds.sum(axis=1, keepdims=True) + 1e-9) * shares.sum(axis=1, keepdims=True) - shares
+            gradient = gradient + np.tensordot(error.astype(np.float32), signals, 2) / len(signals) / len(parts)
+        velocity = 0.9 * velocity - gradient * free
+        weights = (weights + velocity).astype(np.float32)
+    return weights / weights[0]
 
 
 def main():

@@ -1,15 +1,16 @@
 import json
 import os
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from dsh_memory.cli import cli as command
+from dsh_memory.settings import config_path
 
 from support.logs import Logs
 from support.model_server import ModelServer
+from support.notes import Notes
 
 settings.register_profile(
     "seeded",
@@ -28,7 +29,12 @@ def home(tmp_path, monkeypatch):
     home = tmp_path / "用户"
     (home / "shop").mkdir(parents=True)
     for name in [*os.environ]:
-        if name.startswith(("DSH_", "XDG_", "OPENAI_", "GIT_")) or name in ("CI", "MEMORY_VAULT", "PYTHON", "VISUAL"):
+        if name.startswith(("DSH_", "VAULT_", "XDG_", "OPENAI_", "GIT_")) or name in (
+            "CI",
+            "MEMORY_VAULT",
+            "PYTHON",
+            "VISUAL",
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"):
         monkeypatch.setenv(name, str(home))
@@ -47,6 +53,11 @@ def logs(home):
     return Logs(home / ".dsh" / "sessions", str(home / "shop"))
 
 
+@pytest.fixture
+def notes(vault):
+    return Notes(vault)
+
+
 class Cli:
     def __call__(self, *arguments, code=0, input=None):
         result = CliRunner().invoke(command, [*map(str, arguments)], input=input, catch_exceptions=False)
@@ -59,6 +70,12 @@ class Cli:
     def descriptions(self, *arguments):
         return sorted(memory["description"] for memory in self.json("list", *arguments))
 
+    def hits(self, *arguments):
+        return self.json("recall", *arguments)["hits"]
+
+    def found(self, *arguments):
+        return [hit["snippet"] for hit in self.hits(*arguments)]
+
     def problems(self):
         return "\n".join(self.json("status")["problems"])
 
@@ -70,12 +87,10 @@ def cli():
 
 @pytest.fixture
 def config():
-    from dsh_memory.settings import config_path
-
     def write(text):
         config_path().parent.mkdir(parents=True, exist_ok=True)
         config_path().write_bytes(text if isinstance(text, bytes) else text.encode())
-        return Path(config_path())
+        return config_path()
 
     return write
 

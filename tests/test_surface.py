@@ -21,7 +21,8 @@ def test_the_demo_learns_and_expands_and_leaves_nothing(cli, home, monkeypatch):
     monkeypatch.setenv("CI", "true")
     said = cli("demo").stdout
     assert all(text in said for text in ("[vault-bootstrap]", "verified", "source-gone", "逾期罚金"))
-    assert not any(text in said for text in ("MongoDB", "linter"))
+    assert "linter" not in said
+    assert "MongoDB" not in said.partition("6. ")[0]
     assert snapshot(home) == {}
 
 
@@ -48,8 +49,9 @@ def test_stored_text_cannot_drive_the_terminal(cli, logs):
 
 
 def test_reading_creates_nothing(cli, home):
-    for name in ("list", "status", "project", "inbox", "history", "distill-log"):
+    for name in ("list", "status", "project", "inbox", "history", "distill-log", "bootstrap"):
         cli(name)
+    cli("recall", "anything")
     assert snapshot(home) == {}
 
 
@@ -65,7 +67,8 @@ def test_the_python_api(home, logs):
 
 def test_every_command_and_option_is_documented():
     page = (ROOT / "docs" / "commands.md").read_text("utf-8")
-    for name, each in command.commands.items():
+    for name in command.list_commands(None):
+        each = command.get_command(None, name)
         if not each.hidden:
             assert f"`{name}" in page
             assert [

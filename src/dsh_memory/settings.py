@@ -20,7 +20,7 @@ _Amount = Annotated[int, Meta(ge=0)]
 
 
 class Recall(Struct, frozen=True, rename="camel"):
-    enabled: bool = True  # Whether sessions are given the memory index.
+    enabled: bool = True  # Whether sessions are given packets unasked.
     cache_ms: _Amount = 5000  # The least time between two looks for changes during a session.
 
 
@@ -44,8 +44,10 @@ class Settings(Struct, frozen=True, rename="camel"):
     state: str = ""  # The folder of the archive and cursors; one in the user's state folder if empty.
     exclude: tuple[str, ...] = ()  # Globs of working directories where memory is off.
     auto_save: Literal["human", "verified", "none"] = field(default="human", name="auto_save")
+    tools: tuple[str, ...] | None = None  # The names of the tools to offer; all of them if unset.
     max_index_tokens: _Amount = 800
     max_expand_bytes: Annotated[int, Meta(ge=1)] = 8192
+    core_min: _Amount = 2  # The count at which a rule without a star is given to every session.
     recall: Recall = Recall()
     distill: Distill = Distill()
 
@@ -79,6 +81,7 @@ class Settings(Struct, frozen=True, rename="camel"):
 _ENVIRONMENT = {
     "DSH_MEMORY": "mode",
     "MEMORY_VAULT": "vault",
+    "VAULT_CORE_MIN": "coreMin",
     "DSH_MEMORY_MODEL_URL": "distill.url",
     "DSH_MEMORY_MODEL": "distill.model",
     "DSH_MEMORY_API_KEY": "distill.apiKey",
@@ -143,5 +146,5 @@ def _merge(into: dict[str, Any], layer: Mapping[str, Any], defaults: Struct) -> 
         elif isinstance(value, str) and info.name in ("mode", "auto_save"):
             into[info.encode_name] = value.lower()
         else:
-            into[info.encode_name] = [value] if isinstance(value, str) and info.name == "exclude" else value
+            into[info.encode_name] = [value] if isinstance(value, str) and info.name in ("exclude", "tools") else value
     return unknown

@@ -127,7 +127,7 @@ def test_cited_memorys_config_keys_take_effect(dsh, server, cli, home):
     server.agent_replies = [Reply(tool="memory_expand", arguments={"name": "b"})]
     dsh.headless("Hello.")
     assert "- a — short" in dsh.request
-    assert "1 more memory did not fit" in dsh.request
+    assert "1 more item left out" in dsh.request
     assert 0 < dsh.request.count("many words") < 20
     [call] = server.distil_requests
     assert (call["model"], call["max_tokens"], call["temperature"]) == ("deepseek-v4-pro", 777, 0.5)

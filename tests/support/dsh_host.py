@@ -14,7 +14,7 @@ from .model_server import text_of
 
 HOSTS = Path(__file__).parents[2] / ".hosts"
 
-# The SDK cannot type a slash command, nor in 0.1.5 resume a session, so this plugin does both when a prompt says so.
+# The SDK cannot type a slash command, nor in 0.1.5 resume a session, so this plugin does when a prompt says so.
 _COMMANDS = """
 import { appendFileSync } from 'node:fs'
 export const name = 'typist'
@@ -28,6 +28,11 @@ export function apply(ctx, { file }) {
     if (text.startsWith('!resume ')) {
       const resumed = await ctx.get('agents').resume({ resumeSessionId: text.slice(8) })
       appendFileSync(file, JSON.stringify(resumed.agent.session.deriveMessages()) + '\\n')
+    }
+    if (text.startsWith('!compact ')) {
+      const other = ctx.get('agents').roots().find((each) => each.session.header.id === text.slice(9))
+      const done = await ctx.get('commands').execute(other, '/compact', [], new AbortController().signal)
+      appendFileSync(file, JSON.stringify(done.result ?? done) + '\\n')
     }
     return next()
   })

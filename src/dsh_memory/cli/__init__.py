@@ -1,5 +1,6 @@
 """The `dsh-memory` command."""
 
+import importlib
 import io
 import sys
 from typing import Any
@@ -8,10 +9,27 @@ import click
 
 from ..errors import Error
 from ..text import printable
-from . import changes, demo, hosts, learning, memories
+
+# A module is imported only when one of its commands is wanted, so that `recall` does not pay for `learn`.
+_MODULES = {
+    "demo": ["demo"],
+    "hosts": ["setup", "status", "project", "bridge"],
+    "recalling": ["recall", "bootstrap"],
+    "memories": ["list", "show", "expand", "remember", "edit", "pin", "move", "delete"],
+    "learning": ["learn", "session", "distill-log"],
+    "changes": ["inbox", "approve", "reject", "history", "undo"],
+}
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in _MODULES.values() for name in names]
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        modules = (importlib.import_module(f".{each}", __name__) for each, names in _MODULES.items() if name in names)
+        values = (value for module in modules for value in vars(module).values())
+        return next((each for each in values if isinstance(each, click.Command) and each.name == name), None)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -28,12 +46,6 @@ def cli() -> None:
 
     Start with `dsh-memory demo`, then `dsh-memory setup dsh`.
     """
-
-
-for module in (demo, hosts, learning, memories, changes):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            cli.add_command(command)
 
 
 def main() -> None:

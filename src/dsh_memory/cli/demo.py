@@ -8,24 +8,27 @@ import click
 
 from ..evidence.expand import expand
 from ..learn.run import learn
-from ..packets import index, views
+from ..packets import cold, hot, views
+from ..recall.index import Index
+from ..recall.search import Options, search
 from ..settings import Settings
 from ..upkeep import inbox
 from ..vault.scope import Scope
 from .shared import output
 
+_QUERY = "why not MongoDB"
 _EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @click.command()
 def demo() -> None:
     """Watch it learn from two example sessions. Needs no model, and leaves nothing behind."""
-    with tempfile.TemporaryDirectory(prefix="dsh-memory-demo-") as name:
+    with tempfile.TemporaryDirectory(prefix="dsh-memory-demo-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         logs = Path(shutil.copytree(_EXAMPLES, folder / "logs"))
         scope = Scope(Settings(vault=str(folder / "store"), state=str(folder / "state")), name, "library")
         _section("1. It learns from two example sessions, here without a model", learn(scope, None, [logs]).line())
-        _section("2. The next session starts with this", index.hot(scope))
+        _section("2. The next session starts with this", hot.packet(scope))
         memory = next(each for each in scope.memories() if each.type == "feedback")
         found = expand(scope.vault, memory, around=1)
         _section(
@@ -37,6 +40,8 @@ def demo() -> None:
             "4. Even once the log has been deleted", views.expansion_text(memory.name, expand(scope.vault, memory))
         )
         _section("5. What is not certain waits for you: dsh-memory inbox", views.inbox_text(inbox.items(scope.vault)))
+        found_again = search(scope, Index(scope.vault), _QUERY, Options(top=2))
+        _section(f'6. The rest can be searched: dsh-memory recall "{_QUERY}"', cold.packet(_QUERY, found_again))
     click.echo("To use it in DeepSeek Harness: dsh-memory setup dsh")
 
 

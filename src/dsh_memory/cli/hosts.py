@@ -18,7 +18,9 @@ from ..project import identify
 from ..text import count, when
 from ..upkeep.status import Status
 from ..upkeep.status import status as store_status
+from ..vault.layout import Vault
 from ..vault.scope import Scope
+from ..vault.transaction import transaction
 from .shared import json_option, open_scope, output, scoped, store_options
 
 
@@ -90,6 +92,9 @@ def _install(names: tuple[str, ...], chosen: dict[str, str], dry_run: bool) -> I
     yield from dsh.install(profiles, dry_run=dry_run)
     if dry_run or not any(each.manifest.exists() for each in profiles):
         return
+    if current.mode == "on":
+        with transaction(Vault(current), "setup"):
+            pass  # The first transaction lays the store out.
     activity = Activity(current.state_path)
     if activity.last(SETUP) is None:
         activity.mark(SETUP)

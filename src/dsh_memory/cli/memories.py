@@ -15,7 +15,7 @@ from ..upkeep import edits
 from ..upkeep.delete import deletable
 from ..upkeep.delete import delete as delete_for_good
 from ..vault.draft import memory_path
-from ..vault.layout import children
+from ..vault.layout import USER, children
 from ..vault.memory import TYPES, Memory, flatten
 from ..vault.scope import Scope
 from ..vault.shelf import folders
@@ -29,7 +29,7 @@ def list_memories(scope: Scope, as_json: bool) -> None:
     memories, problems = scope.all_memories()
     for problem in problems:
         tell(f"Warning: {problem}")
-    lines = [f"{memory.name} ({memory.type}) — {redact(memory.summary)}" for memory in memories]
+    lines = [f"{memory.name} ({', '.join(views.labels(memory))}) — {redact(memory.summary)}" for memory in memories]
     output(as_json, [_fields(scope, memory) for memory in memories], "\n".join(lines))
     if not memories and not as_json:
         if not (scope.vault.root.is_dir() or scope.vault.home.is_dir()):
@@ -112,6 +112,39 @@ def edit(scope: Scope, name: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
+@click.option("--off", is_flag=True, help="Unpin it.")
+@scoped
+def pin(scope: Scope, name: str, off: bool, as_json: bool) -> None:
+    """Put a memory first in what every session starts with."""
+    memory = edits.pin(scope, name, not off)
+    output(as_json, {"name": memory.name, "pinned": not off}, f"{'Unpinned' if off else 'Pinned'} {memory.name}.")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--to", metavar="PROJECT", help='A project\'s name, "." for this one, or "user" for all.')
+@click.option("--branch", help="Limit it to a git branch.")
+@click.option("--path", help="Limit it to a folder in the repository.")
+@click.option(
+    "--os", type=click.Choice(["linux", "macos", "windows"], case_sensitive=False), help="Limit it to a system."
+)
+@click.option("--no-limits", is_flag=True, help="Lift the limits that it has.")
+@scoped
+def move(scope: Scope, name: str, to: str | None, no_limits: bool, as_json: bool, **limits: str | None) -> None:
+    """Change where a memory holds.
+
+    Example: dsh-memory move shell --to user --os windows
+    """
+    changes = {key: value or "" for key, value in limits.items() if value is not None or no_limits}
+    if to is None and not changes:
+        raise click.UsageError("say where to: --to, --branch, --path, --os or --no-limits")
+    memory = edits.move(scope, name, to, changes)
+    where = "every project" if memory.folder == USER else f"project {memory.folder}"
+    output(as_json, _fields(scope, memory), f"{memory.name} holds in {', '.join([where, *views.limits(memory)])}.")
+
+
+@click.command()
+@click.argument("name")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @scoped
 def delete(scope: Scope, name: str, yes: bool, as_json: bool) -> None:
@@ -139,6 +172,9 @@ def _fields(scope: Scope, memory: Memory) -> dict[str, Any]:
         "rev": memory.rev,
         "createdAt": memory.created_at,
         "updatedAt": memory.updated_at,
+        "pinned": memory.pinned,
         "branch": memory.branch or None,
+        "path": memory.path or None,
+        "os": memory.os or None,
         "file": str(memory_path(scope.vault, memory)),
     }

@@ -13,7 +13,7 @@ from ..errors import Busy, Conflict
 from ..evidence.mask import deleted_words
 from ..model import Model
 from ..recall.index import Index
-from ..sessions import discovery, modes
+from ..sessions import discovery, latest, modes
 from ..sessions.archive import Archive, Record
 from ..sessions.session import Session
 from ..text import now
@@ -74,6 +74,10 @@ class Run:
             self.report.skipped.append(Skipped(str(log), cursor.position.problem))
         elif cursor.left_out or len(allowed) < len(records):
             self.report.skipped.append(Skipped(str(log), "memory is off or read-only for a session in it"))
+        if was_read and not self._dry_run:
+            for cwd in {record.session.cwd for record in allowed}:
+                here = [record for record in allowed if record.session.cwd == cwd]
+                latest.note(self._scope.settings.state_path, cwd or self._scope.cwd, here)
         named = self._scope.named_project
         return [self._archive.move(record, named) if named else record for record in allowed]
 

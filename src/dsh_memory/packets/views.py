@@ -18,10 +18,23 @@ _STATES = {
 }
 
 
+def limits(memory: Memory) -> list[str]:
+    named = zip(("on branch", "under", "on"), memory.limits, strict=True)
+    return [f"only {how} {value}" for how, value in named if value]
+
+
+def labels(memory: Memory) -> list[str]:
+    return [memory.type, *["pinned"] * memory.pinned, *limits(memory)]
+
+
 def memory_text(memory: Memory) -> str:
-    limits = [f"{key} {value}" for key, value in zip(("branch", "path", "os"), memory.limits, strict=True) if value]
-    facts = [memory.type, f"rev {memory.rev}", f"said {when(memory.time)}", *(f"only for {each}" for each in limits)]
-    lines = [f"{memory.name} ({', '.join(facts + ['edited by hand'] * memory.hand_edited)})"]
+    facts = [
+        *labels(memory),
+        f"rev {memory.rev}",
+        f"said {when(memory.time)}",
+        *["edited by hand"] * memory.hand_edited,
+    ]
+    lines = [f"{memory.name} ({', '.join(facts)})"]
     if one_line(memory.summary.rstrip("…")) not in one_line(memory.body, len(memory.body) + 1):
         lines.append(memory.summary)
     lines += ["", memory.body, "", "Citations:" if memory.citations else "No citations."]

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from itertools import islice
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -27,6 +28,7 @@ HOME = "cited"  # Stands for the memories' folder in a source's name, wherever t
 
 _HURRY_SOURCES = 50
 
+T = TypeVar("T")
 Stamp = tuple[int, int, int]
 Track = Callable[[Sequence[Record]], Iterable[Record]]
 
@@ -37,8 +39,15 @@ class _Manifest(Struct):
     stamps: dict[str, Stamp] = {}
     problems: dict[str, str] = {}
     supersedes: dict[str, list[str]] = {}  # By file, the entries and wordings that it replaces.
-    projects: list[str] = []
+    projects: set[str] = set()
+    speakers: set[str] = set()
     unsettled: list[str] = []
+
+    def note(self, row: Row) -> Row:
+        self.projects.add(row.project)
+        if row.speaker:
+            self.speakers.add(row.speaker)
+        return row
 
 
 class _Progress(Struct, array_like=True):
@@ -55,29 +64,37 @@ class Index:
         self._archive = Archive(self._state)
         self._opened: tuple[Stamp, _Manifest, Engine] | None = None
 
+    def read(self, work: Callable[[View], T], *, hurry: bool = False) -> T:
+        """Some damage shows only when that part of the index is read."""
+        try:
+            with guarded():
+                return work(self.view(hurry=hurry))
+        except Damaged:
+            with suppress(Busy):
+                self.discard(wait=0 if hurry else 60)
+            return work(self.view(hurry=hurry))
+
     def view(self, *, hurry: bool = False, track: Track = iter) -> View:
-        """Up to date with every file. In a hurry it never waits, and leaves any large job undone."""
+        """Up to date with every file. In a hurry it writes nothing, and reads only the newest files that changed."""
         stamps = self._stamps()
         manifest, engine = self._open()
         markers = self._archive.unindexed()
         if manifest and engine and manifest.stamps == stamps and not (markers or manifest.unsettled):
             return self._view(manifest, engine)
-        has_content = stamps or markers or (self._state / "archive").exists()
-        is_small = manifest and len(markers) + len(_changed(manifest, stamps)) <= _HURRY_SOURCES
-        note = "the index is being made; until then, sessions are not searched" if has_content else ""
-        if has_content and (is_small or not hurry):
+        problem = ""
+        if not hurry and (manifest or stamps or (self._state / "archive").exists()):
             try:
-                with self._lock(wait=0 if manifest or hurry else 60):
-                    return self._view(*self._update(track, may_rebuild=not hurry))
+                with self._lock(wait=0 if manifest else 60):
+                    return self._view(*self._update(track))
             except Busy:
-                pass
+                problem = "" if manifest else "the index is being made; until then, sessions are not searched"
             except (OSError, Damaged) as error:
-                note = f"the index in {self._root} cannot be written ({error}), so new sessions are not searched"
-        return self._overlay(manifest, engine, stamps, note, hurry)
+                problem = f"the index in {self._root} cannot be written ({error}), so new sessions are not searched"
+        return self._overlay(manifest, engine, stamps, problem, hurry)
 
-    def discard(self) -> None:
+    def discard(self, wait: float = 60) -> None:
         """Tantivy keeps deleted text in its files, so only this gets rid of it."""
-        with self._lock(wait=60):
+        with self._lock(wait):
             self._clear()
 
     def _lock(self, wait: float) -> AbstractContextManager[None]:
@@ -110,7 +127,7 @@ class Index:
         except (OSError, Unreadable, Damaged):
             return None, None
 
-    def _update(self, track: Track, *, may_rebuild: bool) -> tuple[_Manifest, Engine]:
+    def _update(self, track: Track) -> tuple[_Manifest, Engine]:
         """The lock must be held."""
         self._opened = None
         manifest, engine = self._open()
@@ -118,8 +135,6 @@ class Index:
         if manifest and engine:
             with suppress(Damaged):
                 return self._write(manifest, engine, track, is_new=False)
-        if not may_rebuild:
-            raise Busy
         self._clear()
         manifest = _Manifest(VERSION, secrets.token_hex(4))
         files.make_folder(self._root / manifest.folder)
@@ -152,12 +167,11 @@ class Index:
         if not is_new:
             manifest.unsettled = [*changed, *keys]
             files.write_cache(self._root / "manifest.json", manifest)
-        projects = {*manifest.projects}
         with guarded():
-            engine.write([] if is_new else gone, (projects.add(row.project) or row for row in new_rows()))  # type: ignore[func-returns-value]
+            engine.write([] if is_new else gone, map(manifest.note, new_rows()))
         if records:
             files.write_cache(path, progress)
-        manifest.stamps, manifest.projects, manifest.unsettled = stamps, sorted(projects), []
+        manifest.stamps, manifest.unsettled = stamps, []
         files.write_cache(self._root / "manifest.json", manifest)
         for marker in markers:
             marker.unlink(missing_ok=True)
@@ -184,27 +198,35 @@ class Index:
         return rows.of_memory(name, memory, "" if memory.folder == USER else memory.folder) if memory else ()
 
     def _overlay(
-        self, manifest: _Manifest | None, engine: Engine | None, stamps: dict[str, Stamp], note: str, hurry: bool
+        self, manifest: _Manifest | None, engine: Engine | None, stamps: dict[str, Stamp], problem: str, hurry: bool
     ) -> View:
         """The index as it stands, with the files that it lacks searched in memory."""
         old = manifest or _Manifest(VERSION, "")
-        mine = _Manifest(VERSION, "", stamps, {**old.problems}, {**old.supersedes}, [*old.projects])
+        mine = _Manifest(VERSION, "", stamps, {**old.problems}, {**old.supersedes}, {*old.projects}, old.speakers)
         changed = _changed(old, stamps)
         newest = sorted(changed, key=lambda name: stamps.get(name, (0, 0, 0))[1], reverse=True)
-        fresh = [*self._file_rows(mine, newest[: _HURRY_SOURCES if hurry else None], stamps)]
-        mine.projects += {row.project for row in fresh}
+        fresh = [*map(mine.note, self._file_rows(mine, newest[: _HURRY_SOURCES if hurry else None], stamps))]
         extra = Engine()
         if fresh:
             extra.write([], fresh)
-        if note and (manifest is None or "written" in note):
-            mine.problems[""] = note
+        if problem:
+            mine.problems[""] = problem
         return self._view(mine, engine, extra, changed)
 
     def _view(
         self, manifest: _Manifest, engine: Engine | None, extra: Engine | None = None, hidden: Sequence[str] = ()
     ) -> View:
         superseded = {key for keys in manifest.supersedes.values() for key in keys}
-        return View(engine, extra, hidden, {*manifest.projects}, superseded, manifest.problems, len(manifest.stamps))
+        return View(
+            engine,
+            extra,
+            hidden,
+            manifest.projects,
+            manifest.speakers,
+            superseded,
+            manifest.problems,
+            len(manifest.stamps),
+        )
 
     def _clear(self) -> None:
         self._opened = None

@@ -30,14 +30,21 @@ def successor(view: View, row: Row) -> Row | None:
     return None
 
 
+def lines_in(view: View, source: str) -> set[int]:
+    """Where a note's outdated sections start."""
+    return {row.line for row in view.lookup("source", [source]) if successor(view, row)} if view.superseded else set()
+
+
 def _head(view: View, entry: Row) -> Row | None:
     """The end of a chain of corrections. Of two corrections to one entry, the later stands."""
     seen = [entry]
     while seen[-1].key and seen[-1].key in view.superseded and len(seen) < _MAX_CHAIN:
         later = view.lookup("supersedes", [seen[-1].key])
-        newest = max(later, key=lambda row: (row.time, row.source, row.key != seen[-1].key, row.line), default=None)
-        if newest is None or any(row.key == newest.key for row in seen):
-            return None if newest else seen[-1] if len(seen) > 1 else None  # In a circle, no entry is the later one.
+        newest = max(later, key=lambda row: (row.time, row.source, row.line), default=None)
+        if newest is None:
+            break
+        if any(row.key == newest.key for row in seen):
+            return None  # In a circle, no entry is the later one.
         seen.append(newest)
     return seen[-1] if len(seen) > 1 else None
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from . import dates
 from .dates import Span
-from .terms import CJK, is_cjk, normalise, search_terms
+from .terms import CJK, normalise, search_terms
 
 MAX_QUERY = 1_000_000
 _MAX_DATED = 500  # Dates in anything longer are a pasted log's timestamps.
@@ -54,24 +54,3 @@ def parse(text: str, today: date) -> Query:
     return Query(
         plain, words, terms, spans, today.toordinal(), bool(_ASKS_WHEN.search(plain)), bool(_ASKS_AGENT.search(plain))
     )
-
-
-def ideas(word: str, present: set[str] | None = None) -> float:
-    """How many things a word names, or how many of them are among some terms.
-
-    An identifier names as many as it has parts, up to two. CJK text is taken to name one with each two or three
-    characters that are found together.
-    """
-    if not is_cjk(word):
-        parts = search_terms(word)
-        return min(2, sum(present is None or part in present for part in parts))
-    total = 0
-    for piece in filter(None, _PARTICLES.split(word)):
-        if len(piece) == 1:
-            total += len(word) == 1 and (present is None or piece in present)
-        else:
-            found = "".join(
-                "x" if present is None or piece[at : at + 2] in present else " " for at in range(len(piece) - 1)
-            )
-            total += sum((len(run) + 1) // 2 for run in found.split())
-    return total

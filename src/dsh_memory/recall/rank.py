@@ -1,8 +1,11 @@
 """Candidates from the index, the signals of each, and their weighted sum."""
 
+import heapq
+import itertools
 import math
+import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -10,33 +13,41 @@ from . import engine
 from .dates import Span
 from .query import Query
 from .rows import MEMORY, SESSION, WORDING, Row
-from .terms import normalise, search_terms
+from .terms import is_cjk, normalise, search_terms
 from .view import View
 
 # Each signal runs from 0 to 1. docs/recall.md describes them, and docs/benchmarks.md what each is worth.
 WEIGHTS = {
     "words": 1.0,
     "context": 1.0,
-    "answer": 0.5,
-    "session": 0.5,
+    "answer": 0.3,
+    "session": 0.4,
     "phrase": 0.5,
-    "title": 0.3,
+    "title": 0.4,
     "speaker": 0.7,
-    "date": 1.4,
+    "role": 0.4,
+    "opening": 0.35,
+    "date": 1.3,
     "when": 0.3,
-    "substance": 0.3,
+    "substance": 0.15,
+    "bulk": -0.9,
+    "question": -0.1,
     "source": 1.0,
-    "project": 0.1,
+    "project": 0.05,
     "recency": 0.05,
+    "same day": 0.3,
 }
-_SOURCES = {MEMORY: 0.6, "rules": 0.5, "profile": 0.5, "project": 0.5, "toolmap": 0.5, "event": 0.4, "raw": 0.15}
-_SOURCES |= {WORDING: 0.15, SESSION: 0.15, "index": 0}
+# What was chosen to be kept counts for more than what merely happened.
+_SOURCES = {MEMORY: 0.9, "rules": 0.8, "profile": 0.8, "project": 0.8, "toolmap": 0.8, "event": 0.8, "raw": 0.3}
+_SOURCES |= {WORDING: 0.3, SESSION: 0.3, "index": 0}
+_CURATED = [kind for kind, worth in _SOURCES.items() if worth > _SOURCES[SESSION]]
 
 _K1, _B, _CONTEXT_B = 0.9, 0.4, 0.6
 _NEAR = ((-1, 0.5), (1, 0.5), (-2, 0.25), (2, 0.25))
 _MAX_TERMS = 48
+_AMPLE = 40  # Terms. An event with fewer says little, and one with many more is mostly pasted.
 _SEEDS = 60  # Rows taken from tantivy,
-_EXPANDED = 24  # and how many of the best of them bring their neighbours.
+_EXPANDED = 32  # and how many of the best of them bring their neighbours.
 _TIME_WORDS = frozenset(
     search_terms("yesterday today ago last next recently tomorrow tonight week weekend month year since friday monday")
 ) | {"昨天", "今天", "明天", "上周", "下周", "去年", "今年", "年", "月"}
@@ -47,7 +58,9 @@ class Candidate(Struct, gc=False):
     found: dict[str, float]  # The query's terms in the row, and how often.
     length: int
     words: float = 0
-    signals: dict[str, float] = {}
+    day: int = 0
+    in_span: float = 0  # How near it is to a date that the query names.
+    signals: list[float] = []  # In the order of WEIGHTS.
     score: float = 0
 
 
@@ -56,22 +69,35 @@ class Ranker:
         self._view, self._query, self._project = view, query, project
         self._filters = view.within(None if everywhere else project)
         size = view.size
-        self.frequencies = {term: view.frequency(term) for term in query.terms}
-        rarest = sorted((count, term) for term, count in self.frequencies.items() if count)[:_MAX_TERMS]
+        self.named = {name for name in view.speakers if _names(query.text, name)}
+        # Someone who speaks all the time is named to say whose words are wanted, not as a word to look for.
+        names = {term for name in self.named for term in search_terms(name) if view.frequency(term) > 0.15 * size}
+        terms = [term for term in query.terms if term not in names] or query.terms
+        rarest = sorted((count, term) for term in terms if (count := view.frequency(term)))[:_MAX_TERMS]
         self.idf = {term: math.log(1 + max(0.5, size - count + 0.5) / (count + 0.5)) for count, term in rarest}
         # Terms that are everywhere cost most of the search and decide least; they still count in the ranking.
         self._seed_terms = [
             term for place, (count, term) in enumerate(rarest) if place < 4 or count < max(2000, size / 20)
         ]
         self._wanted = frozenset(self.idf)
+        self._pairs = _pairs(query, self.idf)
         self._average = 1.0
 
-    def rank(self, top: int, weights: Mapping[str, float] = WEIGHTS) -> list[Candidate]:
+    def rank(self, top: int) -> list[Candidate]:
         candidates = self._gather(max(_SEEDS, 2 * top))
         self._signal(candidates)
-        for each in candidates.values():
-            each.score = sum(weights[name] * value for name, value in each.signals.items())
-        ranked = (each for each in candidates.values() if each.signals)
+        ranked = [each for each in candidates.values() if each.signals]
+        for each in ranked:
+            each.score = sum(map(operator.mul, WEIGHTS.values(), each.signals))
+        # One piece of work leaves traces in several places, at about the same time.
+        days = {each.day for each in heapq.nlargest(3, ranked, key=lambda each: each.score) if each.day}
+        closeness = {
+            day: max((math.exp(-abs(day - best) / 2) for best in days), default=0)
+            for day in {each.day for each in ranked}
+        }
+        for each in ranked:
+            each.signals.append(closeness[each.day] if each.day else 0.5)
+            each.score += WEIGHTS["same day"] * each.signals[-1]
         return sorted(ranked, key=lambda each: (-each.score, -each.row.time, each.row.source, each.row.id))
 
     def candidate(self, row: Row) -> Candidate:
@@ -105,36 +131,37 @@ class Ranker:
     def _signal(self, candidates: dict[int, Candidate]) -> None:
         query = self._query
         contexts = {number: self._context(each, candidates) for number, each in candidates.items()}
-        sessions = self._sessions(candidates)
+        sessions = _sessions(candidates.values())
         top_words = max((each.words for each in candidates.values()), default=0) or 1
         top_context, top_session = max(contexts.values(), default=0) or 1, max(sessions.values(), default=0) or 1
-        named = {
-            name for name in {each.row.speaker for each in candidates.values()} if name and _names(query.text, name)
-        }
         titles = {title: self._title(title) for title in {each.row.title for each in candidates.values()}}
-        phrase = query.text.strip("?!.。\"' ") if len(query.terms) > 1 else ""
         for number, each in candidates.items():
             row = each.row
-            day = row.day
-            in_span = _in_spans(day, query.spans) if day and query.spans else 0
-            if not (contexts[number] or in_span >= 0.9):
+            each.day = day = row.day
+            each.in_span = _in_spans(day, query.spans) if day and query.spans else 0
+            if not (contexts[number] or each.in_span >= 0.9):
                 continue
-            asked = candidates.get(number - 1) if row.is_turn else None
-            each.signals = {
-                "words": each.words / top_words,
-                "context": contexts[number] / top_context,
-                "answer": asked.words / top_words if asked and asked.row.asks else 0,
-                "session": sessions[row.source] / top_session if row.kind == SESSION else each.words / top_words,
-                "phrase": bool(phrase) and len(each.found) == len(query.terms) and phrase in _plain(row),
-                "title": titles[row.title],
-                "speaker": _speaker(row, query, named),
-                "date": in_span,
-                "when": query.asks_when and not _TIME_WORDS.isdisjoint(row.terms.split()),
-                "substance": math.log1p(min(each.length, 40)) / 3.72 if row.kind == SESSION else bool(row.text),
-                "source": 0 if row.role == "tool" else _SOURCES[row.kind],
-                "project": row.project == self._project,
-                "recency": 1 / (1 + max(0, query.today - day) / 30) if day else 0.5,
-            }
+            is_event, is_turn = row.kind == SESSION, row.is_turn
+            asked = candidates.get(number - 1) if is_turn else None
+            each.signals = [
+                each.words / top_words,
+                contexts[number] / top_context,
+                asked.words / top_words if asked and asked.row.asks else 0,
+                sessions[row.source] / top_session if is_event else each.words / top_words,
+                self._phrase(each),
+                titles[row.title],
+                row.speaker in self.named,
+                not self.named and _has_role(row, query),
+                is_turn and row.position < 2,
+                each.in_span,
+                query.asks_when and not _TIME_WORDS.isdisjoint(row.terms.split()),
+                math.log1p(min(each.length, _AMPLE)) / math.log1p(_AMPLE) if is_event else bool(row.text),
+                min(1, math.log(each.length / _AMPLE) / 3) if is_event and each.length > _AMPLE else 0,
+                row.asks,
+                0 if row.role == "tool" else _SOURCES[row.kind],
+                row.project == self._project,
+                1 / (1 + max(0, query.today - day) / 30) if day else 0.5,
+            ]
 
     def _context(self, each: Candidate, candidates: dict[int, Candidate]) -> float:
         """BM25 of a turn together with those around it: a reply seldom repeats the words of the request."""
@@ -150,34 +177,26 @@ class Ranker:
                 found[term] = found.get(term, 0) + share * count
         return self._bm25(found, length / (2.5 * self._average), _CONTEXT_B)
 
-    def _sessions(self, candidates: dict[int, Candidate]) -> dict[str, float]:
-        totals: dict[str, dict[str, float]] = {}
-        for each in candidates.values():
-            if each.row.kind == SESSION:
-                total = totals.setdefault(each.row.source, {})
-                for term in each.found:
-                    total[term] = total.get(term, 0) + 1
-        return {source: self._bm25(found, 1, 0) for source, found in totals.items()}
+    def _phrase(self, each: Candidate) -> float:
+        """The share of the query's neighbouring terms that are neighbours in the row too."""
+        if len(each.found) < 2:
+            return 0
+        return sum(
+            [
+                share
+                for first, second, pair, share in self._pairs
+                if first in each.found and second in each.found and pair in each.row.terms
+            ]
+        )
 
     def _title(self, title: str) -> float:
         found = self._wanted.intersection(search_terms(title))
         return sum(self.idf[term] for term in found) / sum(self.idf.values()) if found else 0
 
 
-_CURATED = [kind for kind, worth in _SOURCES.items() if worth > _SOURCES[SESSION]]
-
-
-def _speaker(row: Row, query: Query, named: set[str]) -> float:
-    """Whoever the query names; else the person, whose word is the fact, unless it asks what the agent said."""
-    if row.kind != SESSION:
-        return 1
-    if named:
-        return row.speaker in named
-    return row.role != "human" if query.asks_agent else row.role == "human"
-
-
-def _names(text: str, name: str) -> bool:
-    return bool(re.search(rf"(?<![a-z0-9]){re.escape(normalise(name))}(?![a-z0-9])", text))
+def _has_role(row: Row, query: Query) -> bool:
+    """The person's word is the fact, unless the query asks what the agent said."""
+    return row.kind != SESSION or (row.role != "human" if query.asks_agent else row.role == "human")
 
 
 def _in_spans(day: int, spans: list[Span]) -> float:
@@ -185,5 +204,28 @@ def _in_spans(day: int, spans: list[Span]) -> float:
     return max(each.weight * math.exp(-max(0, each.first - day, (day - each.last) / 4)) for each in spans)
 
 
-def _plain(row: Row) -> str:
-    return " ".join(normalise(f"{row.title} {row.text}").split())
+def _sessions(candidates: Iterable[Candidate]) -> dict[str, float]:
+    """How well each session's three best rows match."""
+    scores: dict[str, list[float]] = {}
+    for each in candidates:
+        if each.row.kind == SESSION:
+            scores.setdefault(each.row.source, []).append(each.words)
+    return {source: sum(sorted(found)[-3:]) for source, found in scores.items()}
+
+
+def _pairs(query: Query, idf: dict[str, float]) -> list[tuple[str, str, str, float]]:
+    terms = [
+        term
+        for term in search_terms(" ".join(query.words[:_MAX_TERMS]))
+        if term in idf and not (is_cjk(term) and len(term) == 1)
+    ]
+    weights = {pair: min(idf[pair[0]], idf[pair[1]]) for pair in itertools.pairwise(terms)}
+    return [
+        (first, second, f"{first} {second}", weight / sum(weights.values()))
+        for (first, second), weight in weights.items()
+    ]
+
+
+def _names(text: str, name: str) -> bool:
+    name = normalise(name)
+    return name in text and bool(re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", text))

@@ -51,6 +51,10 @@ class Row(Struct, array_like=True, gc=False):
         return self.kind == SESSION and self.role != "tool"
 
     @property
+    def position(self) -> int:
+        return self.id & ((1 << _POSITION_BITS) - 1)
+
+    @property
     def day(self) -> int:
         """The local date's ordinal; 0 if it has none."""
         try:
@@ -106,7 +110,7 @@ def of_events(record: Record, events: Iterable[Event], counts: list[int]) -> Ite
                 event.seq,
                 event.role,
                 event.speaker,
-                bool(re.search("[?？]", text[-120:])),
+                bool(re.search("[?？]", text[-300:])),
                 message_key(session.id, event),
                 event.id or str(event.seq),
             )

@@ -18,16 +18,17 @@ from ..vault.layout import USER
 from ..vault.memory import Memory, fold
 from ..vault.scope import Scope
 from . import outdated, query
-from .engine import Damaged, guarded
 from .index import HOME, Index
-from .query import Query, ideas
+from .query import Query
 from .rank import WEIGHTS, Candidate, Ranker
+from .relevance import Relevance
 from .rows import MEMORY, SESSION, WORDING, Row
 from .terms import search_terms
 from .view import View
 
 MAX_TOP = 200
 _SNIPPET = 760  # Bytes.
+_PRIORS = ("source", "role", "substance", "session", "same day")  # True of a row whatever is asked, or nearly.
 _JUDGED = 12  # Of the best candidates, one must answer the query for any to be shown.
 
 
@@ -37,7 +38,7 @@ class Hit(Struct):
     title: str
     line: int  # For a session, the event's seq.
     score: float
-    reasons: list[str]  # The signals that added most, largest first.
+    reasons: list[str]  # The signals that added most; what matched comes first.
     snippet: str
     signals: dict[str, float]  # What each added to the score.
     ref: str  # The same for the same passage in any recall.
@@ -85,13 +86,7 @@ def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
         raise BadInput(f"top must be from 1 to {MAX_TOP}")
     start = time.perf_counter()
     asked = query.parse(well_formed(text), options.today or date.today())
-    hurry = options.unasked is not None
-    try:
-        with guarded():
-            result = _Search(scope, index.view(hurry=hurry), asked, options).run()
-    except Damaged:
-        index.discard()
-        result = _Search(scope, index.view(hurry=hurry), asked, options).run()
+    result = index.read(lambda view: _Search(scope, view, asked, options).run(), hurry=options.unasked is not None)
     result.trace.elapsed_ms = round(1000 * (time.perf_counter() - start), 1)
     return result
 
@@ -104,7 +99,7 @@ class _Search:
         self._ranker = Ranker(view, asked, self._project, everywhere=options.all_projects)
         self._archive = Archive(scope.settings.state_path)
         self._records: dict[str, Record | None] = {}
-        self._ideas = sum(map(ideas, asked.words))
+        self._relevance = Relevance(asked, self._ranker.idf, self._ranker.named)
 
     def run(self) -> Result:
         view = self._view
@@ -112,7 +107,7 @@ class _Search:
         hits: dict[tuple[str, str | int], Hit] = {}
         for each in self._answers(ranked):
             newer = outdated.successor(view, each.row)
-            if newer and self._in_reach(newer) and _identity(newer) not in hits:
+            if newer and self._allows(newer) and _identity(newer) not in hits:
                 own = next((other for other in ranked if other.row.id == newer.id), None) or self._ranker.candidate(
                     newer
                 )
@@ -134,27 +129,22 @@ class _Search:
 
     def _answers(self, ranked: list[Candidate]) -> Iterator[Candidate]:
         """Rows in order of rank; none if even the best have only a stray word in common with the query."""
-        unasked = self._options.unasked
-        allowed = (each for each in ranked if self._in_reach(each.row) and (unasked is None or unasked(each.row)))
-        if unasked:
-            yield from (each for each in islice(allowed, 4 * _JUDGED) if self._answers_query(each, share=0.5))
+        allowed = (each for each in ranked if self._allows(each.row))
+        if self._options.unasked:
+            yield from (each for each in islice(allowed, 4 * _JUDGED) if self._relevance.is_close(each))
             return
         first = [*islice(allowed, _JUDGED)]
         by_id = {each.row.id: each for each in ranked}
-        if any(self._answers_query(each, by_id.get(each.row.id - 1) if each.row.is_turn else None) for each in first):
-            yield from takewhile(lambda each: each.score >= 0.35 * first[0].score, chain(first, allowed))
+        if any(
+            self._relevance.is_plausible(each, by_id.get(each.row.id - 1) if each.row.is_turn else None)
+            for each in first
+        ):
+            near = takewhile(lambda each: each.score >= 0.35 * first[0].score, chain(first, allowed))
+            yield from filter(self._relevance.has_bearing, near)
 
-    def _answers_query(self, each: Candidate, before: Candidate | None = None, share: float = 0) -> bool:
-        present = {*each.found, *(before.found if before else ())}
-        matched = [word for word in self._query.words if ideas(word, present)]
-        found = sum(ideas(word, present) for word in matched)
-        if each.signals["date"] >= 0.9 and (found or not share or not self._ideas):
-            return True
-        if found >= 2 or found >= self._ideas:
-            return found >= max(1, min(4, share * self._ideas))
-        # One of two will do if it is a name, or if the other is at least something that the store knows of.
-        knows_all = all(ideas(word, {*self._ranker.idf}) == ideas(word) for word in self._query.words)
-        return found == 1 and self._ideas == 2 and (_is_name(matched[0], each.row) or (knows_all and not share))
+    def _allows(self, row: Row) -> bool:
+        unasked = self._options.unasked
+        return self._in_reach(row) and (unasked is None or unasked(row))
 
     def _in_reach(self, row: Row) -> bool:
         if row.kind == SESSION:
@@ -181,8 +171,9 @@ class _Search:
 
     def _hit(self, each: Candidate) -> Hit:
         row = each.row
-        signals = {name: round(WEIGHTS[name] * value, 3) for name, value in each.signals.items()}
-        reasons = [name for name in sorted(signals, key=lambda name: -signals[name]) if signals[name] >= 0.05]
+        signals = {name: round(WEIGHTS[name] * value, 3) for name, value in zip(WEIGHTS, each.signals, strict=False)}
+        reasons = [name for name in sorted(signals, key=lambda name: -signals[name]) if signals[name] >= 0.1]
+        reasons.sort(key=lambda name: name in _PRIORS)
         kind = MEMORY if row.kind == WORDING else row.kind
         snippet = _snippet(row.text, self._ranker.idf)
         hit = Hit(row.source, kind, row.title, row.line, round(each.score, 3), reasons, snippet, signals, ref_of(row))
@@ -203,15 +194,6 @@ def _as_memory(row: Row) -> Memory:
     branch, path, system = row.limits
     folder = row.project or USER
     return Memory(name=row.key, said_at=row.time, branch=branch, path=path, os=system, folder=folder, file=row.source)
-
-
-def _is_name(word: str, row: Row) -> bool:
-    """Whether the row writes a word as names are written: with a digit, or a capital that starts no sentence."""
-    word = word.strip("?!.,\"'")
-    pattern = (
-        rf"(?<=[^\s.!?#>*-] |.[^\x00-\x7f])(?=[A-Z])(?i:{re.escape(word)})|(?=[A-Za-z]+[A-Z\d])(?i:{re.escape(word)})"
-    )
-    return word.isascii() and bool(re.search(pattern, row.text) or re.search(r"\d", word))
 
 
 def _snippet(text: str, idf: dict[str, float]) -> str:

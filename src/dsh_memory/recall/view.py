@@ -14,6 +14,7 @@ class View(Struct):
     extra: Engine | None
     hidden: Sequence[str]  # Sources whose rows in `main` are out of date.
     projects: set[str]
+    speakers: set[str]
     superseded: set[str]  # Ids of entries; also "" if any memory has an earlier wording.
     problems: dict[str, str]  # By source.
     files: int

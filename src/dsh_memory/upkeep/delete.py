@@ -52,13 +52,13 @@ def delete(vault: Vault, memory: Memory) -> Deletion:
     with transaction(vault, "delete") as staged:
         staged.expect(path, memory.original)
         staged.manifest.permanent = True
-        words = _Words([memory, *(each for each in _in_history(vault) if memory_path(vault, each) == path)])
+        words = _Words([memory, *(each for each in _in_history(vault) if _is_version_of(each, memory))])
         everyone = (each for folder in shelf.folders(vault) for each in shelf.read_folder(vault, folder)[0])
         holders = [each for each in everyone if memory_path(vault, each) != path and words.in_memory(each)]
         # What another memory quotes is that memory's evidence, and stays as long as it does.
         spared = [citation for each in holders for citation in each.citations if words.spans(citation.quote)]
         _mask_archive(staged, words, spared)
-        _mask_journal(vault, memory, words)
+        _mask_journal(vault, words)
         draft = Draft(staged)
         for proposal in [each for each in draft.inbox if words.concern(each, memory)]:
             draft.close(proposal, "rejected")
@@ -81,6 +81,7 @@ class _Words:
     """Everything that a memory says or has said."""
 
     def __init__(self, versions: list[Memory]) -> None:
+        self.versions = versions
         self.citations: list[Citation] = [
             *{(c.message, c.span, c.excerpt): c for m in versions for c in m.citations}.values()
         ]
@@ -133,6 +134,12 @@ class _Words:
         return data if masked == value else json.dumps(masked, ensure_ascii=False, indent=indent).encode() + b"\n"
 
 
+def _is_version_of(earlier: Memory, memory: Memory) -> bool:
+    """It may have been moved since."""
+    same_file = (earlier.folder, earlier.file) == (memory.folder, memory.file)
+    return same_file or (earlier.created_at, earlier.name) == (memory.created_at, memory.name)
+
+
 def _in_history(vault: Vault) -> Iterator[Memory]:
     """Every memory's file as it was before a change, the newest first."""
     for folder, manifest in (each for run in journal.runs(vault) for each in run):
@@ -168,9 +175,9 @@ def _mask_archive(staged: Transaction, words: _Words, spared: list[Citation]) ->
         staged.decide(Decision(key, span, "deleted", staged.manifest.at))
 
 
-def _mask_journal(vault: Vault, memory: Memory, words: _Words) -> None:
+def _mask_journal(vault: Vault, words: _Words) -> None:
     """The memory's own changes leave the history, so that no undo brings it back."""
-    own = {vault.address(memory_path(vault, memory))}
+    own = {vault.address(memory_path(vault, each)) for each in words.versions}
     own |= {vault.address(excerpt_path(vault, citation)) for citation in words.citations if citation.excerpt}
     for folder, manifest in (each for run in journal.runs(vault) for each in run):
         kept = []

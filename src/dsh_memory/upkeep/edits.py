@@ -4,15 +4,16 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from ..errors import BadInput
+from ..errors import BadInput, Conflict
 from ..evidence.cite import cite_command
 from ..learn.fact import name_for
 from ..redact import MARK, redact
 from ..text import one_line, printable, well_formed
+from ..vault import bindings
 from ..vault import memory as memory_file
-from ..vault.draft import Draft, memory_path, wording_hash
+from ..vault.draft import Draft, file_of, memory_path, wording_hash
 from ..vault.layout import USER, Vault
-from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, MAX_FILE, TYPES, Memory, Type, check_name, fold
+from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, MAX_FILE, TYPES, Memory, Type, check_name, fold, render
 from ..vault.proposals import Save
 from ..vault.scope import Scope
 from ..vault.transaction import transaction
@@ -47,6 +48,52 @@ def remember(scope: Scope, text: str, name: str | None = None, kind: str = "proj
             limits=limits,
         )
         return draft.save(replace(operation, name=old.name) if old else operation)
+
+
+def pin(scope: Scope, name: str, pinned: bool) -> Memory:
+    with transaction(scope.vault, "pin") as staged:
+        memory = scope.find(name)
+        path = memory_path(scope.vault, memory)
+        staged.expect(path, memory.original)
+        if memory.pinned != pinned:
+            staged.write(
+                path, render(replace(memory, pinned=pinned)), f"{'pinned' if pinned else 'unpinned'} {memory.name}"
+            )
+    return memory
+
+
+def move(scope: Scope, name: str, to: str | None, limits: dict[str, str]) -> Memory:
+    """To another project, or to "user" for all of them; and with new limits, where an empty one is lifted."""
+    path = limits.get("path", "").replace("\\", "/")
+    if ".." in path.split("/") or ":" in path:
+        raise BadInput("a memory's path is a folder within the repository, such as packages/api")
+    limits = {
+        key: one_line(path.removeprefix("./").strip("/") if key == "path" else value, 250)
+        for key, value in limits.items()
+    }
+    with transaction(scope.vault, "move") as staged:
+        old = scope.find(name)
+        folder = (
+            old.folder
+            if to is None
+            else USER
+            if fold(to) in ("user", USER)
+            else scope.bind(staged)
+            if to == "."
+            else bindings.named(scope.vault, to)
+        )
+        kind = "user" if folder == USER else "project" if old.type == "user" else old.type
+        new = replace(old, folder=folder, type=kind, **limits)
+        if (new.folder, new.limits) == (old.folder, old.limits):
+            return old
+        new = replace(new, file=file_of(new.name, new.limits))
+        source, target = memory_path(scope.vault, old), memory_path(scope.vault, new)
+        if Draft(staged).named(folder, new.name, new.limits) or (target != source and staged.read(target) is not None):
+            raise Conflict(f"there already is a memory named {new.name} there; rename or delete one of them first")
+        staged.expect(source, old.original)
+        staged.write(source, None)
+        staged.write(target, render(new), f"moved {old.name}")
+    return new
 
 
 def rewrite(vault: Vault, memory: Memory, data: bytes) -> None:

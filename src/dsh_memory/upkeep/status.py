@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from .. import files
 from ..activity import Activity
-from ..errors import Error
+from ..errors import Error, Unreadable
 from ..learn.run import LEARNED
 from ..model import endpoint
 from ..sessions.archive import Archive
 from ..text import count, when
-from ..vault import bindings, journal, proposals, shelf
+from ..vault import bindings, journal, notes, proposals, shelf
 from ..vault.layout import USER
 from ..vault.scope import Scope
 
@@ -43,7 +43,7 @@ def status(scope: Scope) -> Status:
     settings, vault = scope.settings, scope.vault
     folders = (str(vault.root), str(vault.home), str(settings.state_path))
     found = Status(*folders, settings.mode, _model(scope), settings.distill.daily_tokens)
-    for check in (_folders, _memories, _inbox, _learning, _configuration):
+    for check in (_folders, _memories, _notes, _inbox, _learning, _configuration):
         try:
             check(scope, found)
         except (Error, OSError) as error:
@@ -83,6 +83,14 @@ def _memories(scope: Scope, found: Status) -> None:
         found.memories_here += len(memories) * (folder in (found.project, USER))
         found.problems += [f"{problem}; the file is ignored until it is mended" for problem in problems]
     found.problems += bindings.read_all(scope.vault)[1]
+
+
+def _notes(scope: Scope, found: Status) -> None:
+    for name, _ in notes.scan(scope.vault):
+        try:
+            notes.read(scope.vault, name)
+        except Unreadable as error:
+            found.problems.append(f"{error}; until then it is not searched")
 
 
 def _inbox(scope: Scope, found: Status) -> None:

@@ -24,6 +24,11 @@ def wording_hash(memory: Memory) -> str:
     return text_hash(f"{memory.description}\n{memory.body}")
 
 
+def file_of(name: str, limits: tuple[str, str, str]) -> str:
+    limit = f"@{digest(*limits)[:6]}" if any(limits) else ""
+    return f"{file_name(fold(name))}{limit}.md"
+
+
 def memory_path(vault: Vault, memory: Memory) -> Path:
     return vault.home / memory.folder / memory.file
 
@@ -124,8 +129,7 @@ class Draft:
         branch, path, system = operation.limits
         for number in count(1):
             name = operation.name if number == 1 else f"{operation.name[: MAX_NAME - 6]}-{number}"
-            limit = f"@{digest(*operation.limits)[:6]}" if any(operation.limits) else ""
-            file = f"{file_name(fold(name))}{limit}.md"
+            file = file_of(name, operation.limits)
             taken = self.named(operation.folder, name, operation.limits)
             if not taken and self.staged.read(self._vault.home / operation.folder / file) is None:
                 break

@@ -12,9 +12,11 @@ from ...learn import cues
 from ...learn.report import Report
 from ...learn.run import SETUP, Run, Watcher
 from ...model import Model
+from ...recall.index import Index
 from ...sessions import dsh
 from ...settings import Settings
 from ...text import tokens
+from ...vault.layout import Vault
 from ...vault.scope import Scope
 
 # Small turns are saved up for one call, until the person pauses or has said this much.
@@ -63,6 +65,7 @@ class Background:
                 self._timers[log] = timer = threading.Timer(QUIET_SECONDS, self.finish, (log, cwd))
                 timer.daemon = True
                 timer.start()
+            self._index()
 
     def _catch_up(self, root: Path, cwd: str) -> None:
         with self._guard():
@@ -72,6 +75,7 @@ class Background:
             recent = [log for log in logs if files.modified(log) >= floor]
             with self._working:
                 run.learn([record for log in recent for record in run.archive(log)], floor, Watcher(), unasked=True)
+            self._index()
             if not self._backlog_started:
                 self._backlog_started = True
                 _start(lambda: self._archive_all(sorted({*logs} - {*recent}), cwd))
@@ -81,6 +85,11 @@ class Background:
             run = self._run(cwd)
             for log in logs:
                 run.archive(log)
+            self._index()
+
+    def _index(self) -> None:
+        """Done here, so that no prompt has to wait for it."""
+        Index(Vault(self._settings)).view()
 
     def _run(self, cwd: str) -> Run:
         run = Run(Scope(self._settings, cwd), self._model)

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from msgspec.structs import replace
 from ... import settings, tools
 from ...errors import BadInput, Error, ModelFailed, ReadOnly
 from ...model import Completion, Model, Route, endpoint
-from ...packets import index
+from ...packets import cold, hot, notice
+from ...recall.index import Index
 from ...sessions import dsh, modes
 from ...sessions.session import Session
 from ...settings import Distill
@@ -49,6 +51,14 @@ class _Caller(Struct):
         return Session(dsh.HOST, self.id, "", self.cwd, parent=self.parent)
 
 
+class _Step(Struct):
+    sent: list[str]  # Our messages that the model can still see,
+    recalled: list[str]  # and its own recalls.
+    prompted: bool  # Whether the step has new input, from anyone.
+    prompt: str  # What the person has just said.
+    ids: list[str]  # Of the messages in context.
+
+
 class HostModel:
     """DSH's own model, reached through the bundle."""
 
@@ -78,7 +88,7 @@ class Bridge:
             scope = self._scope(caller)
             match method:
                 case "step":
-                    return self._step(scope, caller, params["sent"], params["prompted"])
+                    return self._step(scope, caller, msgspec.convert(params, _Step))
                 case "idle":
                     return self._idle(scope, caller, params["finish"])
                 case "command" if params["input"].strip().lower() == "off":
@@ -105,7 +115,7 @@ class Bridge:
             self._settings, problems = _settings(hello)
             self._start.problems += problems
             self._start.vault, self._start.home = str(self._settings.vault_path), str(self._settings.home_path)
-            distill = self._settings.distill
+            distill, offered = self._settings.distill, tools.offered(self._settings)
             model: Model | None = (
                 None if distill.provider == "none" else endpoint(distill) or HostModel(self._wire, distill)
             )
@@ -116,9 +126,7 @@ class Bridge:
             last_start.write(self._start)
         self._background = Background(self._settings, model, hello.started_at)
         enabled = self._settings.mode != "off"
-        table = [
-            {"name": tool.name, "description": tool.description, "parameters": tool.schema} for tool in tools.TOOLS
-        ]
+        table = [{"name": tool.name, "description": tool.description, "parameters": tool.schema} for tool in offered]
         return {"enabled": enabled, "tools": table if enabled else []}
 
     def _scope(self, caller: _Caller) -> Scope:
@@ -127,19 +135,27 @@ class Bridge:
             modes.record(caller.session, mode)
         return Scope(replace(self._settings, mode=mode), caller.cwd or str(Path.home()))
 
-    def _step(self, scope: Scope, caller: _Caller, sent: list[str], prompted: bool) -> str:
-        """The message to add before a model step, if any."""
+    def _step(self, scope: Scope, caller: _Caller, step: _Step) -> list[str]:
+        """The messages to add before a model step."""
         mode, recall = scope.settings.mode, scope.settings.recall
         checked = self._checked.get(caller.id)
         if checked is None and mode == "on" and caller.log and caller.origin != "subagent":
             self._background.catch_up(Path(caller.log).parents[2], scope.cwd, CATCH_UP_SECONDS * recall.enabled)
-        has_packet = any(text.startswith(index.HOT) for text in sent)
-        is_due = checked is None or (prompted and time.monotonic() - checked >= recall.cache_ms / 1000)
+        has_packet = any(text.startswith(hot.MARKER) for text in step.sent)
+        is_due = checked is None or (step.prompted and time.monotonic() - checked >= recall.cache_ms / 1000)
         if is_due or not has_packet:
             self._checked[caller.id] = time.monotonic()
         if mode == "off" or not recall.enabled:
-            return ""
-        return index.hot(scope) if not has_packet else index.notice(scope, sent) if is_due else ""
+            return []
+        texts = []
+        if not has_packet:
+            texts.append(hot.packet(scope, session_id=caller.id))
+        elif is_due:
+            texts.append(notice.notice(scope, step.sent, caller.id))
+        if step.prompt and caller.origin != "subagent":
+            seen = [*step.sent, *step.recalled, *texts]
+            texts.append(cold.unasked(scope, Index(scope.vault), step.prompt, seen, {*step.ids}, date.today()))
+        return [*filter(None, texts)]
 
     def _idle(self, scope: Scope, caller: _Caller, finish: bool) -> str:
         """A line for the person, if there is something to say."""

@@ -44,12 +44,12 @@ export async function apply(ctx, config) {
     const decision = await next()
     if (decision.kind !== 'enter') return decision
     const { session } = agent
-    const text = await quietly(() => ask('step', agent, { sent: ours(session), prompted: messages.length > 0 }, STEP_MS))
-    if (!text) return decision
+    const texts = await quietly(() => ask('step', agent, context(session, messages), STEP_MS))
+    if (!texts?.length) return decision
     // Any other shape of source, or a missing id, leaves a session that cannot be resumed.
     const source = session.header.version >= 4 ? { kind: `plugin:${name}` } : { kind: 'plugin', plugin: name }
-    const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
-    return { ...decision, messages: [...decision.messages, message] }
+    const added = texts.map((text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }))
+    return { ...decision, messages: [...decision.messages, ...added] }
   })
 
   // The last reply reaches the log only when it is flushed.
@@ -90,12 +90,22 @@ function describe(ctx, { header }) {
   return { id: header.id, cwd: header.cwd, parent: header.parentSession, origin: header.origin, log }
 }
 
-/** Our messages that the model can still see: compaction removes them, a resume or fork keeps them. */
-function ours(session) {
-  return session
-    .deriveMessages()
-    .filter(({ source }) => source?.kind === `plugin:${name}` || source?.plugin === name)
-    .map(({ content }) => content.map((block) => block.text ?? '').join(''))
+const textOf = ({ text, content }) => text ?? content?.map(textOf).join('') ?? ''
+
+/** What the model can still see: compaction removes our messages, a resume or fork keeps them. */
+function context(session, input) {
+  const visible = session.deriveMessages()
+  const isOurs = ({ source }) => source?.kind === `plugin:${name}` || source?.plugin === name
+  const prompt = input.filter(({ source }) => source?.kind === 'user').map(textOf).join('\n')
+  // Only a prompt can bring a recall, and only a recall needs the rest.
+  const others = prompt ? visible.filter((message) => !isOurs(message)) : []
+  return {
+    sent: visible.filter(isOurs).map(textOf),
+    recalled: others.map(textOf).filter((text) => text.startsWith('[vault-cold-recall]')),
+    prompted: input.length > 0,
+    prompt,
+    ids: others.map(({ id }) => id).filter(Boolean),
+  }
 }
 
 async function complete(ctx, { provider, model, system, prompt, maxTokens, temperature }) {

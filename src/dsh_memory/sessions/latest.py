@@ -1,0 +1,30 @@
+"""The latest sessions of each worktree, so that finding them does not mean reading every session's record."""
+
+from pathlib import Path
+
+from .. import files
+from ..project import identify
+from ..text import digest
+from .archive import Archive, Record
+
+_KEPT = 4  # The session that asks, and any that were switched off, are passed over.
+
+
+def note(state: Path, cwd: str, records: list[Record]) -> None:
+    path = _path(state, cwd)
+    known = files.read_cache(path, dict[str, int]) or {}
+    times = known | {record.session.key: record.said_at for record in records if record.said_at}
+    newest = dict(sorted(times.items(), key=lambda each: -each[1])[:_KEPT])
+    if newest != known:
+        files.write_cache(path, newest)
+
+
+def sessions(state: Path, cwd: str) -> list[Record]:
+    """The newest first."""
+    keys = files.read_cache(_path(state, cwd), dict[str, int]) or {}
+    return [*filter(None, map(Archive(state).record, filter(str.isalnum, keys)))]
+
+
+def _path(state: Path, cwd: str) -> Path:
+    checkout = identify(cwd)
+    return state / "latest" / f"{digest(checkout.git_folder or checkout.root)}.json"

@@ -1,0 +1,35 @@
+"""Notes and entries in the vault plugin's formats."""
+
+import hashlib
+import json
+
+
+class Notes:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def day(self, day, **sections):
+        text = "".join(f"\n## {title.replace('_', ' ')}\n\n{body}\n" for title, body in sections.items())
+        return self.write(f"memory/events/{day}.md", f"# {day}\n{text}")
+
+    def entry(self, day, id, title, body, supersedes=None, type=None):
+        path = self.root / f"memory/events/{day}.raw.md"
+        old = path.read_bytes().decode() if path.exists() else f"# {day} raw\n\n"
+        return self.write(path, old + entry(id, title, body, supersedes, type))
+
+
+def entry(id, title, body, supersedes=None, type=None):
+    header = {
+        "body_sha256": hashlib.sha256(body.encode()).hexdigest(),
+        "id": id,
+        "source": "a --> b",
+        "supersedes": supersedes,
+        "type": type or ("correction" if supersedes else "fact"),
+    }
+    return f"## {title}\n<!-- dsh-entry: {json.dumps(header)} -->\n{body}\n\n"
