@@ -180,6 +180,15 @@ def test_injected_text_our_own_results_and_secrets_are_never_found(cli, logs, no
     assert cli.found("staging") == ["Staging password: [redacted]"]
 
 
+def test_colour_codes_are_not_part_of_a_word(cli, logs):
+    cli("learn", logs(tool("bash", "\x1b[31mzebra\x1b[0m failed")))
+    assert cli.found("zebra") == ["zebra failed"]
+
+
+def test_a_query_that_the_terminal_could_not_decode_is_a_clear_error(cli):
+    assert "encoding" in cli("recall", "\udce9\udc94", code=1).stderr
+
+
 def test_the_middle_of_a_long_event_is_found_once(cli, logs):
     cli("learn", logs("filler words. " * 3000 + "The zebra is here. " + "more filler. " * 3000))
     assert ["The zebra is here." in snippet for snippet in cli.found("zebra filler")] == [True]

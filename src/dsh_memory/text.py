@@ -5,7 +5,9 @@ import re
 import time
 from datetime import datetime
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from .errors import BadInput
+
+_CONTROL = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -38,13 +40,18 @@ def clip(text: str, limit: int) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which stored text could drive a terminal."""
+    """Without colour codes, and the control characters by which stored text could drive a terminal."""
     return _CONTROL.sub("", text)
 
 
 def well_formed(text: str) -> str:
     """JavaScript hosts cut strings between the halves of an emoji, and half of one cannot be written as UTF-8."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def require_unicode(text: str) -> None:
+    if _SURROGATE.search(text):
+        raise BadInput("the text is not valid Unicode; check the terminal's encoding, or set PYTHONUTF8=1")
 
 
 def count(number: int, one: str, many: str = "") -> str:

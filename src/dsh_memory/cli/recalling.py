@@ -9,6 +9,7 @@ from ..packets import cold, hot
 from ..recall import trigger
 from ..recall.index import Index
 from ..recall.search import MAX_TOP, Options, search
+from ..text import require_unicode
 from ..vault.scope import Scope
 from .shared import output, scoped
 
@@ -44,6 +45,7 @@ def recall(scope: Scope, text: str | None, query: str | None, as_json: bool, **h
     asked = text if query is None else query
     if asked is None or None not in (text, query) or not asked.strip():
         raise click.UsageError("give one query, as the argument or with --query")
+    require_unicode(asked)
     today = how["today"].date() if how["today"] else date.today()
     decision = trigger.decide(asked, today)
     if how["decide_only"]:

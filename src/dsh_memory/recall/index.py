@@ -216,7 +216,7 @@ class Index:
     def _view(
         self, manifest: _Manifest, engine: Engine | None, extra: Engine | None = None, hidden: Sequence[str] = ()
     ) -> View:
-        superseded = {key for keys in manifest.supersedes.values() for key in keys}
+        superseded = set[str]().union(*manifest.supersedes.values())
         return View(
             engine,
             extra,

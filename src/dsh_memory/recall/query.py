@@ -6,6 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
+from ..text import printable
 from . import dates
 from .dates import Span
 from .terms import CJK, normalise, search_terms
@@ -43,7 +44,7 @@ class Query(Struct):
 
 
 def parse(text: str, today: date) -> Query:
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = " ".join(unicodedata.normalize("NFKC", printable(text)).split())
     plain = normalise(text)
     spans, rest = dates.named_in(plain, today) if len(plain) <= _MAX_DATED else ([], plain)
     # Case is what splits an identifier, so the words that are left get theirs back.

@@ -13,7 +13,7 @@ from ..redact import redact
 from ..sessions import plain
 from ..sessions.archive import Record
 from ..sessions.session import Event, message_key
-from ..text import digest, one_line
+from ..text import digest, one_line, printable
 from ..vault import entries, markdown, notes, rules
 from ..vault.memory import Memory, fold
 from .terms import search_terms
@@ -169,7 +169,7 @@ def _passages(text: str, limit: int) -> Iterator[tuple[int, str]]:
 
 
 def _terms(*texts: str) -> str:
-    return " ".join(search_terms("\n".join(texts)))
+    return " ".join(search_terms(printable("\n".join(texts))))
 
 
 def _first_id(source: str) -> int:

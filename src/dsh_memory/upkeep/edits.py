@@ -8,7 +8,7 @@ from ..errors import BadInput, Conflict
 from ..evidence.cite import cite_command
 from ..learn.fact import name_for
 from ..redact import MARK, redact
-from ..text import one_line, printable, well_formed
+from ..text import one_line, printable, require_unicode
 from ..vault import bindings
 from ..vault import memory as memory_file
 from ..vault.draft import Draft, file_of, memory_path, wording_hash
@@ -23,8 +23,7 @@ def remember(scope: Scope, text: str, name: str | None = None, kind: str = "proj
     """Save at once. A memory of that name is replaced; without a name, only the same text is."""
     if len(text) > MAX_BODY:
         raise BadInput(f"a memory may have {MAX_BODY:,} characters, and this text has {len(text):,}")
-    if text != well_formed(text):
-        raise BadInput("the text is not valid Unicode; check the terminal's encoding")
+    require_unicode(text)
     body = redact(printable(text.replace("\r\n", "\n").replace("\r", "\n"))).lstrip("\ufeff").strip()
     if not body.replace(MARK, "").strip():
         raise BadInput("there is nothing to remember" + (": secrets are not kept" if body else ""))

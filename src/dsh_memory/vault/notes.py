@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -41,10 +42,11 @@ def walk(folder: Path, prefix: str) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
 
 def scan(vault: Vault, area: str = "") -> Iterator[tuple[str, "os.DirEntry[str]"]]:
     """Every note and raw file, or those under one folder, by its path in the vault."""
-    for folder in (area,) if area else ("memory", "projects"):
-        yield from ((name, entry) for name, entry in walk(vault.root / folder, folder) if kind_of(name))
+    folders = (area,) if area else ("memory", "projects")
+    return (each for folder in folders for each in walk(vault.root / folder, folder) if kind_of(each[0]))
 
 
+@lru_cache(maxsize=1 << 15)  # Asked of every file at every recall.
 def kind_of(name: str) -> Kind | None:
     """None for a file that is not ours to read, or only repeats another."""
     name = name.lower()
@@ -86,5 +88,5 @@ def read(vault: Vault, name: str) -> str:
     except (OSError, RuntimeError) as error:
         raise Unreadable(f"{path} cannot be read: {error}") from None
     if "\0" in text:  # UTF-16 without a BOM is valid UTF-8.
-        raise Unreadable(f"{path} is not UTF-8 text; save it as UTF-8")
+        raise Unreadable(f"{path} is not UTF-8 text, or holds a NUL character; save it as UTF-8 without one")
     return re.sub(r"\r\n?", "\n", text)
