@@ -162,6 +162,8 @@ def test_a_notice_gives_each_change_once(cli, notes, scope):
     [
         ("How did we fix the deadlock last time?", "history-reference"),
         ("上次库存死锁怎么解决的", "history-reference"),
+        ("remember the geofence bug?", "history-reference"),
+        ("我们之前为什么选了腾讯云", "history-reference"),
         ("How do you know the port is 6432?", "evidence-request"),
         ("用 ULID 的依据是什么", "evidence-request"),
         ("That's wrong, you forgot the migration", "correction"),
@@ -178,6 +180,10 @@ def test_a_notice_gives_each_change_once(cli, notes, scope):
                 "that's wrong, try again",
                 "Prevent the memory leak",
                 "Ship it today",
+                "Deploy it on Friday",
+                "It is used to parse dates",
+                "提交之前先跑测试",
+                "在函数前面加注释",
             )
         ),
     ],

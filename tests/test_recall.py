@@ -97,6 +97,34 @@ def test_any_query_is_just_text(filled, text):
     assert "projects/shop/shop.md" in [hit.path for hit in hits]
 
 
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("We write typescript.", "TypeScript"),
+        ("Runs on PostgreSQL16.", "postgresql"),
+        ("Needs node20.", "node 20"),
+        ("Ask José in Zürich.", "Jose Zurich"),
+        ("The client is in C#.", "c#"),
+        ("Priya owns billing.", "who is responsible for billing?"),
+        ("Deploying needs a tag.", "how do I deploy this app"),
+        ("删表之前先做快照。", "删表要注意什么"),
+        ("证书明年三月到期。", "证书什么时候过期"),
+        ("编辑器是 Zed。", "我用什么编辑器"),
+    ],
+)
+def test_a_natural_question_finds_its_line(cli, filled, text, query):
+    filled.day("2026-03-03", Note=text, Other="Option c was dropped.")
+    assert cli.found(query)[0] == text
+
+
+def test_the_words_behind_a_limited_memory_are_limited_too(cli, logs):
+    [name] = cli.json("learn", logs("Never run zebra migrations."))["added"]
+    cli("move", name, "--branch", "next")
+    assert cli.hits("zebra") == []
+    assert "only on branch next" in cli("recall", "zebra", "--all-projects").stdout
+    assert "no project shpo" in cli("recall", "zebra", "--project", "shpo").stderr
+
+
 def test_a_pasted_log_is_just_text(cli, filled):
     lines = [f"2026-01-01 12:00:{n % 60:02} worker{n} polled" for n in range(3000)]
     assert "findByEmail" in cli.found("\n".join([*lines[:1500], "at UserStore.findByEmail", *lines[1500:]]))[0]

@@ -1,5 +1,7 @@
 """Nothing outdated passes as current."""
 
+import pytest
+
 from support.logs import assistant
 from support.notes import entry
 
@@ -52,6 +54,38 @@ def test_a_reworded_memory_outdates_its_old_wording_and_the_event_behind_it(cli,
     found = ranking(cli, "API")
     assert [outdated for text, outdated in found if "7001" in text] == [True, True]
     assert ("The API logs are JSON.", False) in found
+
+
+def test_a_memory_that_does_not_hold_here_outdates_nothing(cli, notes, logs):
+    notes.day("2026-03-01", Ports="The API listens on port 4000.")
+    cli("learn", logs("The API listens on port 4000."))
+    for where in (["--project", "blog"], ["--branch", "next"]):
+        for port in (4000, 4100):
+            cli("remember", f"The API listens on port {port}.", "--name", "api", *where)
+    notes.entry("2026-03-01", "a", "blog", "The blog API listens on port 4000.")
+    notes.entry("2026-03-02", "b", "blog", "The blog API listens on port 4200.", "a")
+    assert [hit["outdated"] for hit in cli.hits("API port") if hit["source_type"] == "session"] == [False]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said", "outdated"),
+    [
+        ("The pool size is 10.", "The pool size is 25.", "The pool size is 10. The load test ran 25 minutes.", True),
+        ("We test with gotestsum.", "We test with plain go, not gotestsum.", "We test with gotestsum.", True),
+        ("Production runs Redis 6.2.", "Production runs Redis 7.2.", "Production no longer runs Redis 6.2.", False),
+        (
+            "Always use tabs to indent Makefiles.",
+            "Indent Makefiles with tabs.",
+            "Always use tabs to indent Makefiles.",
+            False,
+        ),
+    ],
+)
+def test_what_counts_as_restating(cli, logs, old, new, said, outdated):
+    cli("learn", logs(said), "--index-only")
+    for text in (old, new):
+        cli("remember", text, "--name", "x")
+    assert [hit["outdated"] for hit in cli.hits(old) if hit["source_type"] == "session"] == [outdated]
 
 
 def test_a_deleted_memory_is_found_nowhere(cli, logs):

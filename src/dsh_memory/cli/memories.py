@@ -16,10 +16,10 @@ from ..upkeep.delete import deletable
 from ..upkeep.delete import delete as delete_for_good
 from ..vault.draft import memory_path
 from ..vault.layout import USER, children
-from ..vault.memory import TYPES, Memory, flatten
+from ..vault.memory import TYPES, Memory, flatten, limits_in_words
 from ..vault.scope import Scope
 from ..vault.shelf import folders
-from .shared import event_fields, output, scoped, tell
+from .shared import event_fields, output, scoped, tell, warn_if_unknown
 
 
 @click.command("list")
@@ -138,9 +138,15 @@ def move(scope: Scope, name: str, to: str | None, no_limits: bool, as_json: bool
     changes = {key: value or "" for key, value in limits.items() if value is not None or no_limits}
     if to is None and not changes:
         raise click.UsageError("say where to: --to, --branch, --path, --os or --no-limits")
+    if to and to != "." and to.lower() != "user":
+        warn_if_unknown(scope, to)
     memory = edits.move(scope, name, to, changes)
     where = "every project" if memory.folder == USER else f"project {memory.folder}"
-    output(as_json, _fields(scope, memory), f"{memory.name} holds in {', '.join([where, *views.limits(memory)])}.")
+    output(
+        as_json,
+        _fields(scope, memory),
+        f"{memory.name} holds in {', '.join([where, *limits_in_words(memory.limits)])}.",
+    )
 
 
 @click.command()

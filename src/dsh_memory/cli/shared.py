@@ -13,6 +13,7 @@ import msgspec
 from .. import settings
 from ..sessions.session import Event
 from ..text import printable
+from ..vault import bindings
 from ..vault.scope import Scope
 
 Command = Callable[..., Any]
@@ -42,6 +43,8 @@ def scoped(command: Command) -> Command:
         scope, problems = open_scope(vault, home, cwd, project)
         for problem in problems:
             tell(f"Warning: {problem}")
+        if project:
+            warn_if_unknown(scope, project)
         command(scope, **options)
 
     return store_options(wrapper)
@@ -50,6 +53,12 @@ def scoped(command: Command) -> Command:
 def open_scope(vault: str | None, home: str | None, cwd: str | None, project: str | None) -> tuple[Scope, list[str]]:
     loaded, problems = settings.load({"vault": vault or None, "home": home or None})
     return Scope(loaded, cwd or str(Path.cwd()), project), problems
+
+
+def warn_if_unknown(scope: Scope, project: str) -> None:
+    known = bindings.names(scope.vault)
+    if known and bindings.named(scope.vault, project) not in known:
+        tell(f"Note: there is no project {project} yet. The others are {', '.join(known[:20])}.")
 
 
 def output(as_json: bool, data: object, text: str) -> None:

@@ -2,8 +2,8 @@
 
 import re
 
+from ..recall.reading import opposed, read, subject
 from ..recall.terms import is_cjk, normalise
-from .reading import opposed, read, subject
 
 _IDENTIFIER = re.compile(
     r"`([^`\n]+)`|(--?[a-z][\w-]+(?<=\w)|[\w.~:-]*[/\\][\w./\\-]*\w|\w[\w-]+(?:[._]\w{2,})+|[A-Za-z]+\d\w*)", re.ASCII

@@ -2,8 +2,8 @@
 
 import re
 
+from ..recall.reading import Reading, opposed, overlap, read
 from ..recall.terms import normalise, terms
-from .reading import Reading, opposed, overlap, read
 
 # Choosing one of a kind is giving up another.
 _RIVALS = [

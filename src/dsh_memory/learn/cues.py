@@ -4,6 +4,7 @@ import re
 
 from ..evidence.cite import Found
 from ..evidence.mask import BLOCK
+from ..recall.reading import subject
 from ..recall.terms import normalise
 from ..redact import MARK
 from ..sessions.session import Event
@@ -12,7 +13,6 @@ from ..vault.memory import MAX_DESCRIPTION, Type
 from . import cue_table as table
 from .agreement import project_details
 from .fact import Fact, name_for
-from .reading import subject
 from .sentences import QUOTED, RETRACTION, Sentence, sentences
 
 PROPOSE = 0.5

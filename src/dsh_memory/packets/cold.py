@@ -85,8 +85,18 @@ def unasked(scope: Scope, index: Index, prompt: str, sent: list[str], in_context
 def _block(hit: Hit, number: int, successor: int | None, room: int | None) -> str:
     """With `room`, the snippet is shortened to fit it: a small budget should still give the best hit."""
     where = f"session {hit.session}, event {hit.line}" if hit.session is not None else f"{hit.path}:{hit.line}"
-    kind = hit.source_type + f" ({hit.project})" * (hit.project is not None and hit.session is not None)
-    facts = [one_line(where, 160), one_line(kind, 80), hit.role, hit.date, f"ref {hit.ref}"]
+    kind = hit.source_type + f" ({hit.project})" * (
+        hit.project is not None and hit.source_type in ("session", "memory")
+    )
+    facts = [
+        one_line(where, 160),
+        one_line(kind, 80),
+        *hit.limits,
+        hit.role,
+        hit.date,
+        hit.entry and f"entry {one_line(hit.entry, 40)}",
+        f"ref {hit.ref}",
+    ]
     label = f"OUTDATED, replaced by {successor}: " * hit.outdated
     about = "; ".join([*filter(None, facts), f"by {', '.join(hit.reasons[:3])}"])
     lines = f"\n## {number}. {label}{one_line(hit.title, 70) or hit.source_type}\n{about}"

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..errors import Unreadable
 from ..recall import outdated
 from ..recall.index import Index
+from ..recall.reach import Reach
 from ..recall.view import View
 from ..sessions import latest, modes
 from ..sessions.session import Event, message_key
@@ -151,7 +152,9 @@ class _Contents:
         days = [*islice((each for each in found if each[2]), _DAYS)]
 
         def stale_lines(view: View) -> set[tuple[str, int]]:
-            return {(name, line) for _, name, _ in days for line in outdated.lines_in(view, name)}
+            return {
+                (name, line) for _, name, _ in days for line in outdated.lines_in(view, Reach(self._scope, view), name)
+            }
 
         stale = Index(self._vault).read(stale_lines, hurry=True) if days else set()
         for day, name, topics in days:

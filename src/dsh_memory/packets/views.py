@@ -6,7 +6,7 @@ from ..redact import redact
 from ..sessions.session import Event
 from ..text import one_line, printable, when
 from ..upkeep.inbox import Item
-from ..vault.memory import Citation, Memory
+from ..vault.memory import Citation, Memory, limits_in_words
 
 _CUT = " [cut] "
 _STATES = {
@@ -18,13 +18,8 @@ _STATES = {
 }
 
 
-def limits(memory: Memory) -> list[str]:
-    named = zip(("on branch", "under", "on"), memory.limits, strict=True)
-    return [f"only {how} {value}" for how, value in named if value]
-
-
 def labels(memory: Memory) -> list[str]:
-    return [memory.type, *["pinned"] * memory.pinned, *limits(memory)]
+    return [memory.type, *["pinned"] * memory.pinned, *limits_in_words(memory.limits)]
 
 
 def memory_text(memory: Memory) -> str:

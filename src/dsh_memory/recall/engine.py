@@ -36,7 +36,7 @@ def guarded() -> Iterator[None]:
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-    for name in ("source", "project", "kind", "key", "supersedes"):
+    for name in ("source", "project", "kind", "key", "supersedes", "cites"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     builder.add_unsigned_field("id", indexed=True)
     builder.add_unsigned_field("day", indexed=True, fast=True)
@@ -115,6 +115,8 @@ def _document(row: Row) -> tantivy.Document:
         document.add_text("key", row.key)
     if row.supersedes:
         document.add_text("supersedes", row.supersedes)
+    for message in row.cites:
+        document.add_text("cites", message)
     document.add_unsigned("id", row.id)
     document.add_unsigned("day", row.day)
     document.add_bytes("row", msgspec.msgpack.encode(row))

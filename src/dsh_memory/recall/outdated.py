@@ -3,15 +3,17 @@
 import re
 
 from . import engine
+from .reach import Reach
+from .reading import Reading, read
 from .rows import MEMORY, SESSION, WORDING, Row
-from .terms import terms
+from .terms import normalise
 from .view import View
 
 _MAX_CHAIN = 50
 _RESTATING = ("event", "index", SESSION)  # Standing notes are kept current by hand; these are records of a moment.
 
 
-def successor(view: View, row: Row) -> Row | None:
+def successor(view: View, reach: Reach, row: Row) -> Row | None:
     """The row that now holds, if this one does not."""
     if row.kind == WORDING:
         return next((each for each in view.lookup("source", [row.source]) if each.kind == MEMORY), None)
@@ -19,20 +21,20 @@ def successor(view: View, row: Row) -> Row | None:
         return _head(view, row)
     if row.kind not in _RESTATING or not view.superseded:
         return None
-    rarest = sorted({*row.terms.split()}, key=view.frequency)
     # Its very rarest terms are often its own alone.
-    shared = [term for term in rarest if view.frequency(term) > 1][:24]
-    for old in view.search(shared, 6, [engine.having("kind", ["raw", WORDING])]) if shared else ():
-        in_reach = old.project in ("", row.project) or not row.project
-        new = successor(view, old) if in_reach else None
-        if new and _restates(row, old, new):
+    shared = sorted((count, term) for term in {*row.terms.split()} if (count := view.frequency(term)) > 1)[:24]
+    replaced = [engine.having("kind", ["raw", WORDING])]
+    for old in view.search([term for _, term in shared], 8, replaced) if shared else ():
+        new = successor(view, reach, old) if _may_concern(view, old, row) else None
+        if new and _restates(row, old, new) and reach.includes(new):
             return new
     return None
 
 
-def lines_in(view: View, source: str) -> set[int]:
+def lines_in(view: View, reach: Reach, source: str) -> set[int]:
     """Where a note's outdated sections start."""
-    return {row.line for row in view.lookup("source", [source]) if successor(view, row)} if view.superseded else set()
+    rows = view.lookup("source", [source]) if view.superseded else []
+    return {row.line for row in rows if successor(view, reach, row)}
 
 
 def _head(view: View, entry: Row) -> Row | None:
@@ -49,27 +51,50 @@ def _head(view: View, entry: Row) -> Row | None:
     return seen[-1] if len(seen) > 1 else None
 
 
+def _may_concern(view: View, one: Row, other: Row) -> bool:
+    """Entries and day notes belong to no project, but often name the one that they are about."""
+
+    def about(row: Row) -> set[str]:
+        words = {*re.findall(r"[\w-]+", normalise(_text(row)), re.ASCII)}
+        return {row.project} if row.project else words & view.projects
+
+    ours, theirs = about(one), about(other)
+    return not ours or not theirs or bool(ours & theirs)
+
+
 def _restates(row: Row, old: Row, new: Row) -> bool:
     """Whether a row, or a sentence of it, is on the old subject and sides with the old row against the new."""
-    before, after = _words(old), _words(new)
+    was, now = read(_text(old)), read(_text(new))
+    before, after = _claims(was), _claims(now)
+    # "Go test, not gotestsum" names the old choice without sharing it.
     only_before, only_after = before - after, after - before
-    old_numbers, new_numbers = ({term for term in words if term.isdigit()} for words in (only_before, only_after))
-    least = 0.4 if row.day == old.day else 0.5
-    whole = _words(row)
-    if len(whole & only_after) > len(whole & only_before) or whole & new_numbers:
-        return False
-    pieces = [whole] if len(whole) <= 3 * len(before) else []
-    for words in pieces + [{*terms(sentence)} for sentence in re.split(r"(?<=[.!?])\s|[。！？\n]", row.text)]:
-        shared = words & before
-        is_same_subject = len(shared) >= max(2, least * min(len(words), len(before)), len(before) / 4)
+    old_numbers, new_numbers = was.numbers - now.numbers, now.numbers - was.numbers
+    is_same_day = row.day == old.day
+    pieces = [_text(row)] * (len(row.text) <= 3 * len(_text(old))) + re.split(r"(?<=[.!?])\s|[。！？\n]", row.text)
+    for piece in map(read, pieces):
+        words = _claims(piece)
+        shared = len(_plain(words) & _plain(before))
         # Where a number changed, only the number tells: "the API logs JSON" does not restate "the API is on 7001".
-        telling = old_numbers if old_numbers and new_numbers and row.text else only_before
-        if is_same_subject and words & telling:
+        by_number = bool(old_numbers and new_numbers and row.text)
+        tells = piece.numbers & old_numbers and words & only_before if by_number else words & only_before
+        share = 0.4 if is_same_day else 0.5
+        least = 2 if by_number and is_same_day else max(2, share * min(len(words), len(before)), len(before) / 4)
+        sides_with_new = piece.numbers & new_numbers or len(words & only_after) > len(words & only_before)
+        if tells and shared >= least and not sides_with_new:
             return True
     return False
 
 
-def _words(row: Row) -> set[str]:
+def _claims(reading: Reading) -> frozenset[str]:
+    """Its terms, with a `!` before those that it only rules out."""
+    return reading.affirmed | {f"!{term}" for term in reading.negated - reading.affirmed}
+
+
+def _plain(claims: frozenset[str]) -> set[str]:
+    return {term.lstrip("!") for term in claims}
+
+
+def _text(row: Row) -> str:
     """A memory's name and a session's are labels, not part of what is said."""
     title = "" if row.kind in (MEMORY, WORDING, SESSION) else re.sub(r"^\d\d-\d\d ", "", row.title)
-    return {*terms(f"{title}\n{row.text}")}
+    return f"{title}\n{row.text}"

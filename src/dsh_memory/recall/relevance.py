@@ -8,6 +8,10 @@ from .rows import SESSION
 from .terms import is_cjk, search_terms
 
 _RARE = 3.9  # The inverse frequency of a term in one row of fifty.
+_CJK_FILLER = re.compile(
+    "这个|這個|那个|项目|專案|问题|問題|注意|工具|应该|需要|可以|现在|使用|[我你要的]|(?<![采应通调引费作专复常启禁])用(?![户戶例法途])"
+)
+_RUN = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:'\w+|[+#]*)")
 _PARTICLES = re.compile("[的了是在和与]")
 
 # Words that turn up in any developer's history, so that sharing one says nothing.
@@ -30,40 +34,60 @@ _COMMON = frozenset(
 )
 
 
+# Words that a question is wrapped in. They may match, but are not missed if they do not.
+_FILLER = frozenset(
+    search_terms(
+        """app application bug cause current currently decide get go handle happen issue kind know like need problem
+        project repo responsible right say thing use way work"""
+    )
+)
+
+
 class Relevance:
     def __init__(self, query: Query, idf: dict[str, float], named: set[str]) -> None:
-        self._words, self._idf, self._named = query.words, idf, named
-        self._total = sum(map(ideas, query.words))
+        self._idf, self._named, self._all_words = idf, named, query.words
+        pieces = (piece for word in query.words for piece in (_CJK_FILLER.split(word) if is_cjk(word) else [word]))
+        words = [word for word in pieces if not {*search_terms(word)} <= _FILLER]
+        # What is left of a longer run, a single character is seldom a word.
+        self._words = [word for word in words if len(word) > 1 or word in query.words] or query.words
+        self._total = sum(map(ideas, self._words))
+        self._unknown = [word for word in self._words if ideas(word, {*idf}) < ideas(word)]
+        self._names_a_stranger = any(
+            re.match(r"\w*[A-Z_]", word, re.ASCII) and not ideas(word, {*idf}) for word in self._unknown
+        )
 
     def is_close(self, each: Candidate) -> bool:
         """Enough to be shown unasked: half of what the query names, or four things."""
-        found = sum(ideas(word, {*each.found}) for word in self._words)
+        found = self._found({*each.found})
         if each.in_span >= 0.9 and (found or not self._total):
             return True
         return found >= max(1, min(4, self._total / 2)) and (found > 1 or self._total == 1 or self._is_named(each))
 
     def is_plausible(self, each: Candidate, before: Candidate | None) -> bool:
         """More than one stray word in common, counting the turn that it replies to."""
-        present = {*each.found, *(before.found if before else ())}
-        found = sum(ideas(word, present) for word in self._words)
-        if each.in_span >= 0.9 or found + (each.row.speaker in self._named) >= 2 or found >= max(1, self._total):
+        found = self._found({*each.found, *(before.found if before else ())})
+        if found + (each.row.speaker in self._named) >= 2 or found >= max(1, self._total):
             return True
-        if not found:
+        if self._names_a_stranger:  # It is about something that has never come up.
             return False
-        unknown = [word for word in self._words if ideas(word, {*self._idf}) < ideas(word)]
-        if self._total == 2 and (not unknown or self._is_named(each)):
+        if each.in_span >= 0.9 or not found:
+            return each.in_span >= 0.9
+        telling = [term for term in each.found.keys() - _COMMON - _FILLER if len(term) > 1]
+        if self._total == 2 and (telling or not self._unknown):
             return True
-        # In talk a thing is seldom put as the question puts it, so there one rare word will do, unless the question
-        # is about something with a name that has never come up.
-        is_rare = any(self._idf[term] >= _RARE for term in each.found.keys() - _COMMON if len(term) > 1)
-        return (
-            each.row.kind == SESSION and is_rare and not any(re.match(r"\w*[A-Z_]", word, re.ASCII) for word in unknown)
-        )
+        # In talk a thing is seldom put as the question puts it, so there one rare word will do.
+        return each.row.kind == SESSION and any(self._idf[term] >= _RARE for term in telling)
+
+    def matches(self, each: Candidate) -> bool:
+        """By more than characters of other words."""
+        return any(ideas(word, {*each.found}) for word in self._all_words)
 
     def has_bearing(self, each: Candidate) -> bool:
-        """A turn may owe its place to its neighbours; anything else needs more than characters of other words."""
-        present = {*each.found}
-        return each.row.is_turn or each.in_span > 0.4 or any(ideas(word, present) for word in self._words)
+        """A turn may owe its place to its neighbours."""
+        return each.row.is_turn or each.in_span > 0.4 or self.matches(each)
+
+    def _found(self, present: set[str]) -> int:
+        return sum(ideas(word, present) for word in self._words)
 
     def _is_named(self, each: Candidate) -> bool:
         """Whether the word that matches is written as names are: with a digit, or a capital that starts no sentence."""
@@ -86,7 +110,7 @@ def ideas(word: str, present: set[str] | None = None) -> int:
     characters that are found together.
     """
     if not is_cjk(word):
-        return min(2, sum(present is None or part in present for part in search_terms(word)))
+        return min(2, sum(_ideas_of_run(search_terms(run), present) for run in _RUN.findall(word)))
     if len(word) == 1:
         return present is None or word in present
     total = 0
@@ -96,3 +120,11 @@ def ideas(word: str, present: set[str] | None = None) -> int:
         total += sum((len(run) + 1) // 2 for run in runs)
     # A word such as 在线 is nothing but a particle and one more character.
     return total or int(len(word) == 2 and (present is None or word in present))
+
+
+def _ideas_of_run(terms: list[str], present: set[str] | None) -> int:
+    """`terms` are the whole, then its parts. TypeScript is one thing and findByCustomerId several."""
+    worth = min(len(terms), 1) + (len(terms) > 3)
+    if present is None or not terms or terms[0] in present:
+        return worth
+    return min(worth, sum(part in present for part in terms[1:]) // (1 if worth > 1 else 2))

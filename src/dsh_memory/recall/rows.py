@@ -45,6 +45,7 @@ class Row(Struct, array_like=True, gc=False):
     event: str = ""
     supersedes: str = ""
     limits: tuple[str, str, str] = ("", "", "")
+    cites: tuple[str, ...] = ()  # The message keys of a memory's citations.
 
     @property
     def is_turn(self) -> bool:
@@ -66,12 +67,21 @@ class Row(Struct, array_like=True, gc=False):
 def of_memory(name: str, memory: Memory, project: str) -> Iterator[Row]:
     row = partial(Row, source=name, project=fold(project), line=1, key=fold(memory.name), limits=memory.limits)
     title, first = one_line(memory.name, 200), _first_id(name)
+    cites = tuple(each.message for each in memory.citations if each.message)
     # A hand edit of the body outdates the description, which `summary` knows.
     versions = [(MEMORY, memory.summary, memory.body, memory.time)]
     versions += [(WORDING, each.description, each.body, each.said_at) for each in memory.earlier]
     for number, (kind, summary, body, said_at) in enumerate(versions):
         text = redact(body if one_line(summary).rstrip("…") in one_line(body, len(body) + 1) else f"{summary}\n{body}")
-        yield row(first + number, kind, title=title, text=text, terms=_terms(title, text), time=said_at)
+        yield row(
+            first + number,
+            kind,
+            title=title,
+            text=text,
+            terms=_terms(title, text),
+            time=said_at,
+            cites=cites if kind == MEMORY else (),
+        )
 
 
 def of_note(name: str, text: str) -> Iterator[Row]:

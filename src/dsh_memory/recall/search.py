@@ -7,20 +7,18 @@ from datetime import date
 from itertools import chain, islice, takewhile
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ..errors import BadInput
-from ..sessions import modes
-from ..sessions.archive import Archive, Record
 from ..text import digest, one_line, printable, well_formed
-from ..vault import notes, shelf
+from ..vault import notes
 from ..vault.layout import USER
-from ..vault.memory import Memory, fold
+from ..vault.memory import fold, limits_in_words
 from ..vault.scope import Scope
 from . import outdated, query
 from .index import HOME, Index
 from .query import Query
 from .rank import WEIGHTS, Candidate, Ranker
+from .reach import Reach
 from .relevance import Relevance
 from .rows import MEMORY, SESSION, WORDING, Row
 from .terms import search_terms
@@ -47,6 +45,8 @@ class Hit(Struct):
     date: str | None = None
     role: str | None = None  # Of an event; for an entry, whether it is a fact, a correction or a tombstone.
     project: str | None = None
+    limits: list[str] = []  # Of a memory, in words.
+    entry: str | None = None  # Its id, which a correction names.
     session: str | None = None
     event: str | None = None
 
@@ -84,6 +84,8 @@ def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
         raise BadInput(f"a query may have {query.MAX_QUERY:,} characters")
     if not 1 <= options.top <= MAX_TOP:
         raise BadInput(f"top must be from 1 to {MAX_TOP}")
+    if not isinstance(options.today, date | None):
+        raise BadInput("today must be a datetime.date")
     start = time.perf_counter()
     asked = query.parse(well_formed(text), options.today or date.today())
     result = index.read(lambda view: _Search(scope, view, asked, options).run(), hurry=options.unasked is not None)
@@ -93,12 +95,10 @@ def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
 
 class _Search:
     def __init__(self, scope: Scope, view: View, asked: Query, options: Options) -> None:
-        self._scope, self._view, self._query, self._options = scope, view, asked, options
-        self._place = scope.place
-        self._project = fold(self._place.project)
+        self._view, self._options = view, options
+        self._reach = Reach(scope, view, everywhere=options.all_projects)
+        self._project = self._reach.project
         self._ranker = Ranker(view, asked, self._project, everywhere=options.all_projects)
-        self._archive = Archive(scope.settings.state_path)
-        self._records: dict[str, Record | None] = {}
         self._relevance = Relevance(asked, self._ranker.idf, self._ranker.named)
 
     def run(self) -> Result:
@@ -106,7 +106,9 @@ class _Search:
         ranked = self._ranker.rank(self._options.top)
         hits: dict[tuple[str, str | int], Hit] = {}
         for each in self._answers(ranked):
-            newer = outdated.successor(view, each.row)
+            newer = outdated.successor(view, self._reach, each.row)
+            if newer and not (self._relevance.matches(each) or each.in_span >= 0.9):
+                continue  # It is here only for its neighbours, which is no reason to bring up its successor.
             if newer and self._allows(newer) and _identity(newer) not in hits:
                 own = next((other for other in ranked if other.row.id == newer.id), None) or self._ranker.candidate(
                     newer
@@ -144,26 +146,7 @@ class _Search:
 
     def _allows(self, row: Row) -> bool:
         unasked = self._options.unasked
-        return self._in_reach(row) and (unasked is None or unasked(row))
-
-    def _in_reach(self, row: Row) -> bool:
-        if row.kind == SESSION:
-            return self._record(row) is not None
-        if self._options.all_projects:
-            return True
-        if row.kind not in (MEMORY, WORDING) or row.project not in ("", self._project):
-            return row.project in ("", self._project)
-        namesakes = [each for each in self._view.lookup("key", [row.key]) if each.kind == MEMORY]
-        memories = [_as_memory(each) for each in namesakes if each.project in ("", self._project)]
-        return any(memory.file == row.source for memory in shelf.visible(memories, self._place))
-
-    def _record(self, row: Row) -> Record | None:
-        """None for a session that has been switched off or excluded since it was archived."""
-        if row.source not in self._records:
-            record = self._archive.record(row.source)
-            settings = replace(self._scope.settings, mode="on")
-            self._records[row.source] = record if record and modes.mode_of(record.session, settings) != "off" else None
-        return self._records[row.source]
+        return self._reach.includes(row) and (unasked is None or unasked(row))
 
     def _concerns(self, name: str) -> bool:
         project = name.split("/")[1] if name.startswith(f"{HOME}/") else notes.project_of(name)
@@ -179,7 +162,8 @@ class _Search:
         hit = Hit(row.source, kind, row.title, row.line, round(each.score, 3), reasons, snippet, signals, ref_of(row))
         hit.date = date.fromordinal(row.day).isoformat() if row.day else None
         hit.role, hit.project = row.role or None, row.project or None
-        if row.kind == SESSION and (record := self._record(row)):
+        hit.limits, hit.entry = limits_in_words(row.limits), (row.key or None) if row.kind == "raw" else None
+        if row.kind == SESSION and (record := self._reach.record(row)):
             hit.path, hit.session, hit.event = record.source, record.session.id, row.event
             hit.title = " > ".join(filter(None, (one_line(record.session.id, 200), row.speaker)))
         return hit
@@ -188,12 +172,6 @@ class _Search:
 def _identity(row: Row) -> tuple[str, str | int]:
     """A long event is several rows, and one hit."""
     return row.source, f"event {row.line}" if row.kind == SESSION else row.id
-
-
-def _as_memory(row: Row) -> Memory:
-    branch, path, system = row.limits
-    folder = row.project or USER
-    return Memory(name=row.key, said_at=row.time, branch=branch, path=path, os=system, folder=folder, file=row.source)
 
 
 def _snippet(text: str, idf: dict[str, float]) -> str:

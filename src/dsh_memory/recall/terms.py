@@ -11,9 +11,11 @@ import Stemmer
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 
 _RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:'[a-z]+)?")
-_SEARCH_RUN = re.compile(rf"[{CJK}]+|\d+(?:\.\d+)+|[^\W_{CJK}]+(?:'[A-Za-z]{{1,2}}\b)?")
+_SEARCH_RUN = re.compile(rf"[{CJK}]+|[CcFf](?:\+\+|#)|\d+(?:\.\d+)+|[^\W_{CJK}]+(?:'[A-Za-z]{{1,2}}\b)?")
 _CJK = re.compile(f"[{CJK}]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_VERSIONED = re.compile(r"([A-Za-z]{3,})(\d{1,4})")
+_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 _MAX_WORD = 64
 _MAX_CACHED = 24
 _STEMMER = Stemmer.Stemmer("english")
@@ -79,9 +81,10 @@ def is_cjk(text: str) -> bool:
 def _run_terms(run: str) -> tuple[str, ...]:
     if is_cjk(run):
         return (*run, *map(operator.add, run, run[1:]))
-    word = run.partition("'")[0]
-    parts = _HUMP.split(word) if len(word) <= _MAX_WORD else []
-    words = (each.casefold() for each in (word[:_MAX_WORD], *(parts if len(parts) > 1 else ())))
+    word = _ACCENT.sub("", unicodedata.normalize("NFD", run.partition("'")[0]))[:_MAX_WORD]
+    versioned = _VERSIONED.fullmatch(word)  # As in node20.
+    name, version = versioned.groups() if versioned else (word, word)
+    words = map(str.casefold, dict.fromkeys((word, name, *_HUMP.split(name), version)))
     return tuple(stem(_BASE_FORMS.get(each, each)) for each in words if each not in _UNSEARCHED)
 
 

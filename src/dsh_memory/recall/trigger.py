@@ -12,11 +12,13 @@ _MAX_PROMPT = 4000  # Of a longer one, only the ends are the person's own words.
 
 _SIGNALS = {
     "history-reference": (
-        r"\b(?:last time|previously|earlier|back then|the other day|in the past|remind me|used to|as before|like before"
+        r"\b(?:last time|previously|earlier|back then|the other day|in the past|remind me|(?:we|i|you) used to|remember (?:the|when|how|what)|how (?:was|were)|as before|like before"
         r"|(?:do|can|if) you (?:remember|recall)|(?:previous|last|earlier|other) (?:session|conversation|chat)"
         r"|(?:did|didn't|have|had) (?:we|i|you)(?: ever| already)?|what (?:was|were)|continue (?:with|on|from)|left off"
-        r"|(?:we|i|you) (?:already )?(?:discussed|decided|agreed|talked about|said|told|mentioned|chose|settled on))\b"
-        r"|上次|上回|之前|以前|过去|過去|历史|歷史|继续|繼續|记得|記得|当时|當時|曾经|曾經|前面|刚才|剛才|来着|说过|說過|当初"
+        r"|(?:we|i|you)(?:'ve| have)? (?:already )?(?:discussed|decided|agreed|talked about|said|told|mentioned|chose|settled on))\b"
+        r"|上次|上回|历史|歷史|继续|繼續|记得|記得|当时|當時|曾经|曾經|刚才|剛才|来着|说过|說過|当初|为什么[选用改换]|最后定"
+        # After a verb or a noun, these mean "before X" and "in front of X".
+        r"|(?:^|(?<=[\W我你们們的是和跟像照按下]))(?:之前|以前|过去|過去|前面)"
     ),
     "evidence-request": (
         r"\b(?:evidence|how do you know|what's (?:the|your) source|where did (?:that|this) come from|session logs?"
@@ -34,7 +36,7 @@ _SIGNALS = {
 # What is left of an acknowledgement or a bare "go on".
 _EMPTY = re.compile(
     r"\b(?:ok|okay|yes|no|thanks?|sure|fine|great|go|ahead|again|try|one|thing|work|task|right|wrong|now|say|do)\b"
-    r"|好的?|谢谢|可以|嗯|请|帮我|查|看看?|工作|任务|这[个样]|那[个样]|[你我说做改的了那再]"
+    r"|好的?|谢谢|可以|嗯|请|帮我|查|看看?|工作|任务|这[个样]|那[个样]|[你我说做改写的了那再]"
 )
 
 
@@ -52,7 +54,9 @@ def decide(prompt: str, today: date) -> Decision:
     reasons = [name for name, pattern in _SIGNALS.items() if re.search(pattern, text)]
     subject = re.sub("|".join(_SIGNALS[name] for name in _SIGNALS if name != "memory-entity"), " ", text)
     asked = query.parse(subject, today)
-    is_dated = any(span.last < today.toordinal() for span in asked.spans)
+    # "On Friday" may be either side of today, and in a request it is ahead.
+    spans = query.parse(re.sub(r"\bon \w+day\b", " ", subject), today).spans if asked.spans else []
+    is_dated = any(span.last < today.toordinal() for span in spans)
     reasons += ["dated-reference"] * is_dated
     left = "".join(word for word in _EMPTY.sub(" ", " ".join(asked.words)).split() if search_terms(word))
     has_subject = is_dated or len(re.sub(r"[\W_]", "", left).encode()) >= 3

@@ -64,7 +64,7 @@ def pin(scope: Scope, name: str, pinned: bool) -> Memory:
 def move(scope: Scope, name: str, to: str | None, limits: dict[str, str]) -> Memory:
     """To another project, or to "user" for all of them; and with new limits, where an empty one is lifted."""
     path = limits.get("path", "").replace("\\", "/")
-    if ".." in path.split("/") or ":" in path:
+    if ".." in path.split("/") or ":" in path or path.startswith("/"):
         raise BadInput("a memory's path is a folder within the repository, such as packages/api")
     limits = {
         key: one_line(path.removeprefix("./").strip("/") if key == "path" else value, 250)

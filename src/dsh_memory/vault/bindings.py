@@ -51,6 +51,10 @@ def named(vault: Vault, name: str) -> str:
     return _folders(vault).get(fold(name), name)
 
 
+def names(vault: Vault) -> list[str]:
+    return sorted({*_folders(vault).values()} - {USER})
+
+
 def read_all(vault: Vault) -> tuple[dict[str, Binding], list[str]]:
     bindings, problems = {}, []
     for path in children(vault.bindings, ".json"):

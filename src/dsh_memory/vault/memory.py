@@ -120,6 +120,11 @@ class Memory(Struct, frozen=True, rename="camel", kw_only=True):
         return on_path and self.branch in ("", branch) and self.os.lower() in ("", _OS)
 
 
+def limits_in_words(limits: tuple[str, str, str]) -> list[str]:
+    named = zip(("on branch", "under", "on"), limits, strict=True)
+    return [f"only {how} {one_line(value, 100)}" for how, value in named if value]
+
+
 def text_hash(text: str) -> str:
     """Blind to what editors do to white space."""
     return digest(" ".join(text.split()))[:16]

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..recall.terms import normalise, terms
+from .terms import normalise, terms
 
 # Words that frame a statement and are not what it is about.
 _FRAME = frozenset(
