@@ -77,8 +77,8 @@ def test_what_is_given_to_remember_is_its_own_evidence(cli):
 def test_the_tool_stays_within_its_bytes_and_keeps_the_quote(cli, logs, limit):
     cli("learn", logs("很长的话。\n" * 400 + "x" * 9000 + f"\n{RULE}"))
     scope = Scope(settings.load({"maxExpandBytes": limit})[0], logs.cwd)
-    text = tools.call(scope, "memory_expand", {"name": NAME, "citation_index": "0"})
+    text = tools.call(tools.Caller(scope), "memory_expand", {"name": NAME, "citation_index": "0"})
     assert 0 < len(text.encode()) <= limit
     assert (RULE in text) == (limit > 5)
     with pytest.raises(BadInput, match="citation_index"):
-        tools.call(scope, "memory_expand", {"name": NAME, "citation_index": "last"})
+        tools.call(tools.Caller(scope), "memory_expand", {"name": NAME, "citation_index": "last"})

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from dsh_memory import settings, tools
 from dsh_memory.packets import cold, hot, notice
-from dsh_memory.recall.index import Index
 from dsh_memory.vault.scope import Scope
 
 from support.logs import assistant, tool
@@ -204,7 +203,7 @@ def test_an_unasked_packet_leaves_out_tools_rejected_words_and_what_is_in_contex
 
     def unasked(sent):
         ids = {in_context.rows[0]["data"]["id"]}
-        return cold.unasked(scope, Index(scope.vault), "what did we say about the zebra importer?", sent, ids, TODAY)
+        return cold.unasked(scope, "what did we say about the zebra importer?", sent, ids, TODAY)
 
     sent = ["- slow — The zebra importer is slow."]
     assert [line for line in unasked(sent).split("\n") if line[:1] == ">"] == ["> The zebra importer reads CSV."]
@@ -223,10 +222,9 @@ def test_a_cold_packet_keeps_to_its_budget_and_quotes_what_it_found(cli, notes, 
 
 def test_the_tools_take_the_vault_plugins_arguments_and_stay_small(cli, scope, config):
     cli("remember", "Zebra", "--cwd", "/work/blog")
-    assert "> Zebra" in tools.call(
-        scope, "memory_recall", {"query": "zebra", "cwd": "/work/blog", "force": True, "top": 0}
-    )
-    assert "Zebra" in tools.call(scope, "memory_bootstrap", {"cwd": "/work/blog", "maxBytes": 3000})
+    caller, recall = tools.Caller(scope), {"query": "zebra", "cwd": "/work/blog", "force": True, "top": 0}
+    assert "> Zebra" in tools.call(caller, "memory_recall", recall)["text"]
+    assert "Zebra" in tools.call(caller, "memory_bootstrap", {"cwd": "/work/blog", "maxBytes": 3000})["text"]
     assert len(json.dumps([(tool.name, tool.description, tool.schema) for tool in tools.TOOLS])) < 6000
     config('tools = ["memory_recall"]')
     assert [tool.name for tool in tools.offered(settings.load()[0])] == ["memory_recall"]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
 import dsh_memory
@@ -67,13 +68,18 @@ def test_the_python_api(home, logs):
 
 def test_every_command_and_option_is_documented():
     page = (ROOT / "docs" / "commands.md").read_text("utf-8")
-    for name in command.list_commands(None):
-        each = command.get_command(None, name)
-        if not each.hidden:
-            assert f"`{name}" in page
-            assert [
-                flag for option in each.params for flag in option.opts if flag[:2] == "--" and flag not in page
-            ] == []
+
+    def check(group, prefix):
+        for name in group.list_commands(None):
+            each = group.get_command(None, name)
+            if not each.hidden:
+                assert f"`{prefix}{name}" in page
+                flags = [flag for option in each.params for flag in option.opts if flag[:2] == "--"]
+                assert [flag for flag in flags if flag not in page] == []
+                if isinstance(each, click.Group):
+                    check(each, f"{name} ")
+
+    check(command, "")
 
 
 def test_every_setting_is_documented():

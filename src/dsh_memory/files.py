@@ -97,9 +97,26 @@ def write(path: Path, data: bytes, *, sync: bool = True) -> None:
         sync_folder(path.parent)
 
 
+def create(path: Path, data: bytes, *, like: Path | None = None, sync: bool = True, exclusive: bool = False) -> None:
+    """Write in place, with the permissions of the file `like` if there is one. A failure leaves no file."""
+    make_folder(path.parent)
+    handle = open(path, "xb" if exclusive else "wb", opener=_private)  # noqa: SIM115
+    try:
+        with handle as file:
+            file.write(data)
+            file.flush()
+            if like and like.exists():
+                shutil.copymode(like, path)
+            if sync:
+                os.fsync(file.fileno())
+    except OSError:
+        path.unlink()
+        raise
+
+
 def append(path: Path, data: bytes, *, sync: bool = True) -> None:
     make_folder(path.parent)
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(path, "ab", opener=_private) as file:
         file.write(data)
         file.flush()
         if sync:
@@ -130,7 +147,11 @@ def locked(path: Path, purpose: str, wait: float = 15) -> Iterator[None]:
         name = (read_bytes(holder) or b"another process").decode("utf-8", "replace")
         raise Busy(f"{name} has held {path} for over {wait:g} s; try again when it has finished") from None
     try:
-        write(holder, f"process {os.getpid()} ({purpose})".encode(), sync=False)
+        create(holder, f"process {os.getpid()} ({purpose})".encode(), sync=False)
         yield
     finally:
         lock.release()
+
+
+def _private(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)

@@ -17,7 +17,8 @@ class Checkout(Struct, frozen=True):
     name: str
     root: str
     in_git: bool = False
-    git_folder: str = ""  # Of this worktree.
+    git_folder: str = ""  # Of this worktree,
+    worktree: str = ""  # and its top folder.
 
     @property
     def branch(self) -> str | None:
@@ -62,7 +63,7 @@ def _repository(folder: Path) -> Checkout | None:
     identity = normalise_origin(origin[1]) if origin else root.as_posix()
     if identity.startswith("."):
         identity = (root / identity).resolve().as_posix()
-    return Checkout(identity, identity.rsplit("/", 1)[-1] or "root", root.as_posix(), True, str(git))
+    return Checkout(identity, identity.rsplit("/", 1)[-1] or "root", root.as_posix(), True, str(git), str(folder))
 
 
 def _read(path: Path) -> str:

@@ -59,6 +59,7 @@ def test_a_child_that_dies_in_the_middle_of_learning_loses_nothing(dsh, server, 
 
 def test_an_unwritable_store_is_reported_and_the_turn_goes_on(dsh, cli, vault):
     dsh.setup("headless")
+    shutil.rmtree(vault)
     vault.write_bytes(b"a file where the folder should be")
     assert dsh.headless("Never deploy on Fridays.").stdout.strip() == "Done."
     assert "learning in DSH failed" in cli.problems()

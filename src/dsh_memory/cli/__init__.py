@@ -18,6 +18,8 @@ _MODULES = {
     "memories": ["list", "show", "expand", "remember", "edit", "pin", "move", "delete"],
     "learning": ["learn", "session", "distill-log"],
     "changes": ["inbox", "approve", "reject", "history", "undo"],
+    "writing": ["write", "rule"],
+    "checking": ["gate", "govern", "lock", "probe"],
 }
 
 

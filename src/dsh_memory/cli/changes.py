@@ -1,5 +1,7 @@
 """Commands on changes: those that wait, and those that were made."""
 
+import sys
+
 import click
 import msgspec
 
@@ -10,13 +12,20 @@ from ..vault import history as receipts
 from ..vault.memory import flatten
 from ..vault.scope import Scope
 from .shared import output, scoped, tell
+from .walk import walk
 
 
 @click.command()
+@click.option(
+    "--walk/--list", "walks", default=None, help="Ask about each, or only list them. [default: ask at a terminal]"
+)
 @scoped
-def inbox(scope: Scope, as_json: bool) -> None:
-    """List what waits for your approval, in every project or in --project."""
+def inbox(scope: Scope, walks: bool | None, as_json: bool) -> None:
+    """Go through what waits for your approval, in every project or in --project."""
     items = waiting.items(scope.vault, scope.named_project)
+    if items and not as_json and (sys.stdin.isatty() and sys.stdout.isatty() if walks is None else walks):
+        walk(scope.vault, [item.id for item in items])
+        return
     data = [msgspec.structs.asdict(item) | {"citations": [*map(flatten, item.citations)]} for item in items]
     output(as_json, data, views.inbox_text(items))
     if items and not as_json:
@@ -28,9 +37,9 @@ def inbox(scope: Scope, as_json: bool) -> None:
 @click.option("--keep-both", is_flag=True, help="Save it beside the memory that it would replace.")
 @scoped
 def approve(scope: Scope, ids: tuple[str, ...], keep_both: bool, as_json: bool) -> None:
-    """Save proposals from the inbox."""
-    names = [memory.name for memory in waiting.approve(scope.vault, ids, keep_both=keep_both)]
-    output(as_json, {"saved": names}, f"Saved {', '.join(names)}.")
+    """Apply proposals from the inbox, all of them or none."""
+    done = waiting.approve(scope.vault, ids, keep_both=keep_both)
+    output(as_json, done, done.line)
 
 
 @click.command()

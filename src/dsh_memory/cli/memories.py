@@ -1,14 +1,11 @@
 """Commands on one memory, or a list of them."""
 
-import shutil
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ..errors import Error
 from ..evidence import expand as evidence
+from ..evidence.stale import why_stale
 from ..packets import views
 from ..redact import redact
 from ..upkeep import edits
@@ -19,7 +16,7 @@ from ..vault.layout import USER, children
 from ..vault.memory import TYPES, Memory, flatten, limits_in_words
 from ..vault.scope import Scope
 from ..vault.shelf import folders
-from .shared import event_fields, output, scoped, tell, warn_if_unknown
+from .shared import editing, event_fields, output, scoped, tell, warn_if_unknown
 
 
 @click.command("list")
@@ -46,7 +43,7 @@ def list_memories(scope: Scope, as_json: bool) -> None:
 def show(scope: Scope, name: str, as_json: bool) -> None:
     """Show a memory and list its citations."""
     memory = scope.find(name)
-    output(as_json, _fields(scope, memory), views.memory_text(memory))
+    output(as_json, _fields(scope, memory), views.memory_text(memory, why_stale(scope, memory)))
 
 
 @click.command()
@@ -93,20 +90,9 @@ def edit(scope: Scope, name: str, as_json: bool) -> None:
     """Open a memory in your editor ($VISUAL or $EDITOR)."""
     scope.vault.require_writable()
     memory = scope.find(name)
-    copy = Path(tempfile.mkdtemp(prefix="dsh-memory-"), memory.file)
-    copy.write_bytes(memory.original or b"")
-    keep = False
-    try:
-        click.edit(filename=str(copy))
-        changed = copy.read_bytes() != memory.original
-        if changed:
-            edits.rewrite(scope.vault, memory, copy.read_bytes())
-    except (Error, OSError) as error:
-        keep = True
-        raise Error(f"the edit was not saved: {error}. Your text is kept in {copy}") from None
-    finally:
-        if not keep:
-            shutil.rmtree(copy.parent)
+    with editing(memory.file, memory.original or b"") as (data, _):
+        if changed := data != memory.original:
+            edits.rewrite(scope.vault, memory, data)
     output(as_json, {"name": memory.name, "changed": changed}, f"Saved {memory.name}." if changed else "No change.")
 
 

@@ -11,14 +11,12 @@ from ..recall.index import Index
 from ..recall.search import MAX_TOP, Options, search
 from ..text import require_unicode
 from ..vault.scope import Scope
-from .shared import output, scoped
-
-_today = click.option("--today", type=click.DateTime(), metavar="DATE", help='The day that "yesterday" counts from.')
+from .shared import output, scoped, today_option
 
 
 @click.command()
 @click.option("--max-bytes", type=int, default=hot.MAX_BYTES, show_default=True, help=f"At least {hot.MIN_BYTES}.")
-@_today
+@today_option
 @scoped
 def bootstrap(scope: Scope, max_bytes: int, today: datetime | None, as_json: bool) -> None:
     """Show the packet that a session here starts with."""
@@ -31,7 +29,7 @@ def bootstrap(scope: Scope, max_bytes: int, today: datetime | None, as_json: boo
 @click.argument("text", metavar="QUERY", required=False)
 @click.option("--query", help="The query, if it is not given as the argument.")
 @click.option("--top", type=click.IntRange(1, MAX_TOP, clamp=True), default=8, show_default=True, help="The most hits.")
-@_today
+@today_option
 @click.option("--all-projects", is_flag=True, help="Search other projects and branches too.")
 @click.option("--max-bytes", type=int, default=cold.MAX_BYTES, show_default=True, help="Of the text; not of JSON.")
 @click.option("--decide-only", is_flag=True, help="Only say whether this prompt would bring a recall unasked.")

@@ -2,8 +2,12 @@
 
 import functools
 import json
+import os
+import shutil
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +15,7 @@ import click
 import msgspec
 
 from .. import settings
+from ..errors import Error
 from ..sessions.session import Event
 from ..text import printable
 from ..vault import bindings
@@ -27,6 +32,7 @@ _PLACE = (
     click.option("--project", metavar="NAME", help="Act on this project, not the folder's."),
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+today_option = click.option("--today", type=click.DateTime(), metavar="DATE", help="The day to count from.")
 
 
 def store_options(command: Command) -> Command:
@@ -73,6 +79,28 @@ def output(as_json: bool, data: object, text: str) -> None:
 def tell(text: str) -> None:
     """For progress, hints and warnings, which are not a command's data."""
     click.echo(printable(text), err=True)
+
+
+def session_id() -> str:
+    """The session on whose behalf a script runs, if it says so."""
+    return os.environ.get("DSH_SESSION_ID", "")
+
+
+@contextmanager
+def editing(name: str, data: bytes) -> Iterator[tuple[bytes, Path]]:
+    """Yields what the person's editor made of a copy, and the copy, which is kept if the block cannot save it."""
+    copy = Path(tempfile.mkdtemp(prefix="dsh-memory-"), name)
+    copy.write_bytes(data)
+    keep = False
+    try:
+        click.edit(filename=str(copy))
+        yield copy.read_bytes(), copy
+    except (Error, OSError) as error:
+        keep = True
+        raise Error(f"the edit was not saved: {error}. Your text is kept in {copy}") from None
+    finally:
+        if not keep:
+            shutil.rmtree(copy.parent)
 
 
 def event_fields(event: Event) -> dict[str, Any]:

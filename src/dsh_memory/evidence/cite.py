@@ -11,7 +11,7 @@ from msgspec import Struct
 from ..sessions.session import Event, Session, message_key
 from ..text import digest, now
 from ..vault.memory import Citation
-from ..vault.proposals import Evidence
+from ..vault.operations import Evidence
 
 COMMAND = "command"  # The host of what a person gives to `remember`.
 

@@ -68,6 +68,10 @@ def expand(vault: Vault, memory: Memory, index: int | None = None, around: int =
     )
 
 
+def state_of(vault: Vault, citation: Citation, excerpt: Excerpt) -> State:
+    return _follow(vault, citation, excerpt, 0)[0]
+
+
 def _follow(vault: Vault, citation: Citation, excerpt: Excerpt, around: int) -> tuple[State, _Stretch]:
     nothing = _Stretch([], [], [])
     if citation.host == COMMAND:

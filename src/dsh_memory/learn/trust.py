@@ -14,7 +14,8 @@ from ..vault.decisions import Decisions
 from ..vault.draft import Draft, wording_hash
 from ..vault.layout import USER
 from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, Memory, check_name, fold
-from ..vault.proposals import Evidence, Proposal, Save
+from ..vault.operations import Evidence, Save
+from ..vault.proposals import Proposal
 from . import agreement, compare
 from .cues import REPLY_LANGUAGE, UNSURE, reply_language
 from .fact import Fact, name_for
@@ -41,6 +42,7 @@ class Judge:
 
     def __init__(self, draft: Draft, record: Record, decisions: Decisions) -> None:
         self.report = Report()
+        self.planned: list[Save] = []  # Whether saved or proposed.
         self._draft, self._record, self._decisions = draft, record, decisions
         self._auto_save = draft.staged.vault.settings.auto_save
 
@@ -71,6 +73,7 @@ class Judge:
         if old and not repeats and evidence.citation.said_at < old.time:
             raise _Refused(f"the memory {old.name} was said later, and stands")
         operation = self._operation(fact, evidence, old, repeats)
+        self.planned.append(operation)
         self._settle(operation, self._reason(fact, found, old, repeats), fact.score, found)
 
     def _target(self, fact: Fact, found: Found) -> tuple[Memory | None, bool]:
@@ -129,10 +132,9 @@ class Judge:
             is_aside = 2 * len(found.quote) < len(found.event.text)
             others = [each for each in twin.citations if not (is_aside and each.hash == citation.hash)]
             reason = "" if any(each.session_id != citation.session_id for each in others) else reason
-        if twin and reason:
+        if twin and twin.fact and reason:
             if len(twin.citations) < _MAX_CITATIONS:
-                waiting = twin.operations[0]
-                merged = replace(waiting, evidence=(*waiting.evidence, *operation.evidence))
+                merged = replace(twin.fact, evidence=(*twin.fact.evidence, *operation.evidence))
                 self._draft.propose(replace(twin, operations=(merged,), created_at=now()))
                 self.report.proposed.append(twin.id)
         elif reason:
@@ -143,7 +145,7 @@ class Judge:
             if twin:
                 self._draft.close(twin, "saved")
                 self.report.proposed[:] = [each for each in self.report.proposed if each != twin.id]
-                earlier = twin.operations[0].evidence if twin.wants_repeat else ()
+                earlier = twin.fact.evidence if twin.fact and twin.wants_repeat else ()
                 operation = replace(operation, evidence=(*earlier, *operation.evidence))
             memory = self._draft.save(operation)
             (self.report.added if operation.revises is None else self.report.updated).append(memory.name)
@@ -189,9 +191,10 @@ def _clause_start(text: str, position: int) -> int:
 
 
 def _is_twin(proposal: Proposal, operation: Save) -> bool:
-    waiting = proposal.operations[0]
-    alike = (waiting.folder, waiting.revises) == (operation.folder, operation.revises)
-    return alike and len(proposal.operations) == 1 and compare.same(operation.description, waiting.description)
+    waiting = proposal.fact
+    if waiting is None or (waiting.folder, waiting.revises) != (operation.folder, operation.revises):
+        return False
+    return compare.same(operation.description, waiting.description)
 
 
 def _text(memory: Memory) -> str:

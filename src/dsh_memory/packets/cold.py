@@ -7,12 +7,13 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from .. import usage
 from ..recall import trigger
 from ..recall.index import Index
-from ..recall.rows import SESSION, Row
+from ..recall.rows import MEMORY, SESSION, Row
 from ..recall.search import Hit, Options, Result, ref_of, search
 from ..redact import redact
-from ..text import count, one_line, printable, well_formed
+from ..text import count, one_line, printable, tokens, well_formed
 from ..vault.decisions import Decisions
 from ..vault.scope import Scope
 
@@ -54,7 +55,18 @@ def packet(query: str, result: Result, max_bytes: int = MAX_BYTES) -> str:
     return "\n".join([head, *blocks, "", *tail, summary])
 
 
-def unasked(scope: Scope, index: Index, prompt: str, sent: list[str], in_context: Collection[str], today: date) -> str:
+def counted(scope: Scope, session_id: str, text: str, result: Result) -> str:
+    """Note which memories and rules a session is given."""
+    shown = [hit for hit in result.hits if f"ref {hit.ref}" in text]
+    keys = [usage.key(*hit.path.split("/")[1:]) for hit in shown if hit.source_type == MEMORY]
+    keys += [usage.key("rule", hit.title.rpartition("rule ")[2]) for hit in shown if hit.source_type == "rules"]
+    usage.record(scope.settings, session_id, "recalled", keys, tokens(text))
+    return text
+
+
+def unasked(
+    scope: Scope, prompt: str, sent: list[str], in_context: Collection[str], today: date, session_id: str = ""
+) -> str:
     """What to add to a prompt that calls for it; empty if it does not, or if nothing close is left to show.
 
     `sent` is our text that the model can still see, and `in_context` the ids of the messages that it can.
@@ -77,9 +89,10 @@ def unasked(scope: Scope, index: Index, prompt: str, sent: list[str], in_context
         return ref_of(row) not in refs and not (statement and statement in said)
 
     options = Options(_UNASKED_TOP, today, unasked=lambda row: is_wanted(row) and is_new(row))
-    result = search(scope, index, decision.subject, options)
+    result = search(scope, Index(scope.vault), decision.subject, options)
     current = [hit for hit in result.hits if not hit.outdated]
-    return packet(prompt, Result(current, replace(result.trace, problems=[]))) if current else ""
+    result = Result(current, replace(result.trace, problems=[]))
+    return counted(scope, session_id, packet(prompt, result), result) if current else ""
 
 
 def _block(hit: Hit, number: int, successor: int | None, room: int | None) -> str:
@@ -92,6 +105,7 @@ def _block(hit: Hit, number: int, successor: int | None, room: int | None) -> st
         one_line(where, 160),
         one_line(kind, 80),
         *hit.limits,
+        hit.stale and f"STALE: {hit.stale}",
         hit.role,
         hit.date,
         hit.entry and f"entry {one_line(hit.entry, 40)}",

@@ -1,20 +1,23 @@
 """The hot packet: what a session starts with."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import islice
 
 from msgspec.structs import replace
 
+from .. import usage
 from ..errors import Unreadable
+from ..evidence.stale import Staleness
 from ..recall import outdated
 from ..recall.index import Index
 from ..recall.reach import Reach
 from ..recall.view import View
 from ..sessions import latest, modes
 from ..sessions.session import Event, message_key
-from ..text import count, one_line, when
+from ..text import count, one_line, tokens, when
+from ..upkeep import gate
 from ..vault import markdown, notes, proposals, rules, shelf
 from ..vault.decisions import Decision, Decisions
 from ..vault.layout import USER, children
@@ -30,12 +33,20 @@ PROFILE, RULES, MEMORIES = "Profile", "Core rules", "Memories"
 DASH = " — "
 
 _BULLET = re.compile(r"^\s*[-*+] ")
+_GATE_SECONDS = 0.1  # For files that have changed since the gate last ran.
 _DAYS_BACK, _DAYS, _TITLES = 14, 3, 6
 
 
 def packet(scope: Scope, max_bytes: int = MAX_BYTES, *, session_id: str = "", today: date | None = None) -> str:
     head, sections, chosen = select(scope, max_bytes, session_id, today)
-    return "\n".join([head, *render(sections, chosen)])
+    return counted(scope, session_id, "\n".join([head, *render(sections, chosen)]), chosen)
+
+
+def counted(scope: Scope, session_id: str, text: str, chosen: Sequence[Sequence[Item]]) -> str:
+    """Note what a session is given."""
+    keys = (item.key for items in chosen for item in items if item.key)
+    usage.record(scope.settings, session_id, "shown", keys, tokens(text))
+    return text
 
 
 def select(
@@ -64,7 +75,6 @@ class _Contents:
         self._scope, self._vault, self._session_id, self._today = scope, scope.vault, session_id, today
         self._project = scope.place.project
         self._instructions = Instructions(scope.cwd)
-        self._problems: list[str] = []
 
     def sections(self) -> list[Section]:
         note = self._project_note_name()
@@ -77,9 +87,10 @@ class _Contents:
             Section("Last session here", self._last_session(), 900),
             Section("Inbox", self._inbox(), 150),
         ]
-        problems = [Item(f"- {one_line(problem, 300)}") for problem in self._problems]
+        verdict = gate.check(self._scope, "opening", self._today, _GATE_SECONDS)
+        problems = [Item(f"- {one_line(problem, 300)}") for problem in verdict.problems]
         return [
-            Section("Problems", problems, 500),
+            Section("Problems", problems, 900),
             Section("Instruction files", [*map(Item, self._instructions.budget())], 350),
             *body,
         ]
@@ -87,8 +98,7 @@ class _Contents:
     def _read(self, name: str) -> list[markdown.Section]:
         try:
             text = notes.read(self._vault, name)
-        except Unreadable as error:
-            self._problems.append(str(error))
+        except Unreadable:  # The gate names it.
             return []
         return markdown.sections(text) if text.strip() else []
 
@@ -120,13 +130,19 @@ class _Contents:
         return [_rule_item(rule) for rule in sorted(core, key=lambda rule: (not rule.starred, -rule.count))]
 
     def _memories(self) -> list[Item]:
-        memories, problems = shelf.within_reach(self._vault, self._project)
-        self._problems += problems
+        memories = shelf.within_reach(self._vault, self._project)[0]
         unsaid = (
             each for each in shelf.visible(memories, self._scope.place) if not self._instructions.say(each.summary)
         )
         ranked = sorted(unsaid, key=lambda each: (not each.pinned, each.type != "feedback", -each.time))
-        return [*map(_memory_item, ranked)]
+        staleness = Staleness(self._scope, hurry=True)
+        # No line has fewer than four tokens, so those further down cannot be shown.
+        checked = self._scope.settings.max_index_tokens // 4
+        items = [
+            _memory_item(each, staleness.why(each) if place < checked else "") for place, each in enumerate(ranked)
+        ]
+        staleness.save()
+        return items
 
     def _project_note_name(self) -> str:
         folders = (path for path in children(self._vault.notes) if fold(path.name) == fold(self._project))
@@ -187,7 +203,7 @@ class _Contents:
         return []
 
     def _inbox(self) -> list[Item]:
-        waiting = sum(each.operations[0].folder in (self._project, USER) for each in proposals.waiting(self._vault))
+        waiting = sum(each.folder in (self._project, USER) for each in proposals.waiting(self._vault))
         return [Item(f"- {count(waiting, 'proposal')} not yet approved; the user can see /memory inbox.")] * bool(
             waiting
         )
@@ -200,10 +216,13 @@ def _undecided(event: Event, decisions: list[Decision]) -> str:
 
 
 def _rule_item(rule: Rule) -> Item:
-    return Item(f"- {rule.id}. {'⭐ ' * rule.starred}{one_line(rule.text)}", one_line(rule.section, 100), rule.line)
+    return Item(
+        f"- {rule.id}. {'⭐ ' * rule.starred}{one_line(rule.text)}", one_line(rule.section, 100), rule.line, rule.key
+    )
 
 
-def _memory_item(memory: Memory) -> Item:
+def _memory_item(memory: Memory, stale: str) -> Item:
     # A session at the root is given what holds below it, and must know where.
     where = f" (only under {one_line(memory.path, 100)})" * bool(memory.path)
-    return Item(f"- {one_line(memory.name, MAX_NAME).replace(DASH, ' - ')}{DASH}{memory.summary}{where}")
+    name, flag = one_line(memory.name, MAX_NAME).replace(DASH, " - "), f" (STALE: {stale})" * bool(stale)
+    return Item(f"- {name}{DASH}{memory.summary}{where}{flag}", key=memory.key)

@@ -33,7 +33,8 @@ def notice(scope: Scope, sent: list[str], session_id: str) -> str:
             news = [item for item in items if item.lines != shown.get(_key(section.title, item.lines))]
             changed.append(Section(section.title, news, 0))
     lines = render(changed, [section.items for section in changed])
-    return "\n".join([f"{MARKER} New or changed since the memory above:", *lines]) if lines else ""
+    text = "\n".join([f"{MARKER} New or changed since the memory above:", *lines])
+    return hot.counted(scope, session_id, text, [section.items for section in changed]) if lines else ""
 
 
 def _shown(title: str, sent: list[str]) -> dict[str, str]:

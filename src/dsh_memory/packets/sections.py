@@ -15,6 +15,7 @@ class Item(Struct, frozen=True):
     text: str
     group: str = ""  # The heading that it stands under.
     place: int = 0  # Items are chosen in the order given, and shown in this one.
+    key: str = ""  # By which the uses of a memory or a rule are counted.
 
     @property
     def lines(self) -> str:

@@ -1,5 +1,7 @@
 """A memory, its evidence and the inbox as plain text, the same for a model and for a person."""
 
+import re
+
 from ..evidence.cite import COMMAND
 from ..evidence.expand import Expansion
 from ..redact import redact
@@ -22,14 +24,14 @@ def labels(memory: Memory) -> list[str]:
     return [memory.type, *["pinned"] * memory.pinned, *limits_in_words(memory.limits)]
 
 
-def memory_text(memory: Memory) -> str:
+def memory_text(memory: Memory, stale: str = "") -> str:
     facts = [
         *labels(memory),
         f"rev {memory.rev}",
         f"said {when(memory.time)}",
         *["edited by hand"] * memory.hand_edited,
     ]
-    lines = [f"{memory.name} ({', '.join(facts)})"]
+    lines = [f"{memory.name} ({', '.join(facts)})", *[f"STALE: {stale}."] * bool(stale)]
     if one_line(memory.summary.rstrip("…")) not in one_line(memory.body, len(memory.body) + 1):
         lines.append(memory.summary)
     lines += ["", memory.body, "", "Citations:" if memory.citations else "No citations."]
@@ -66,11 +68,28 @@ def inbox_text(items: list[Item]) -> str:
     blocks = []
     for item in items:
         times = f", said {len(item.citations)} times" if len(item.citations) > 1 else ""
-        lines = [f"{item.id}  {item.project}/{item.name}{times}", f"  Waits because {item.reason}."]
-        changed = [line for line in item.diff.split("\n")[2:] if line[:1] in "+-" and line[1:].strip()]
-        lines += [f"  {line[0]} {line[1:]}" for line in dict.fromkeys(changed)]
-        blocks.append(printable("\n".join([*lines, f"  From {_source(item.citations[0])}"])))
+        lines = [f"Waits because {one_line(item.reason)}.", *_changed_lines(item.diff)]
+        lines += [f"From {_source(each)}: “{one_line(each.quote, 300)}”" for each in item.citations[:3]]
+        lines += [f"It cannot be approved: {one_line(item.blocked)}."] * bool(item.blocked)
+        blocks.append(printable("\n  ".join([f"{item.id}  {one_line(item.name)}{times}", *lines])))
     return "\n\n".join(blocks) or "The inbox is empty."
+
+
+def _changed_lines(diff: str) -> list[str]:
+    """A diff for reading: each file's name once, and no line numbers."""
+    parts = re.split(r"(?m)^--- (.*)\n\+\+\+ (.*)\n@@.*", diff)
+    lines = parts[0].split("\n")
+    for old, new, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        lines += [
+            f"In {new}:" if old == new else f"New {new}:" if old == "(new)" else f"Remove {old}:",
+            *body.split("\n"),
+        ]
+    shown = (
+        "  …" if line[:1] == "@" else f"{line[0]} {line[1:]}" if line[0] in "+- " else line
+        for line in lines
+        if line.strip()
+    )
+    return [line.rstrip() for line in shown]
 
 
 def _source(citation: Citation) -> str:

@@ -37,6 +37,11 @@ def lines_in(view: View, reach: Reach, source: str) -> set[int]:
     return {row.line for row in rows if successor(view, reach, row)}
 
 
+def restates(*texts: tuple[str, str]) -> bool:
+    """For a day note's section, an entry of that day and the entry that has superseded it: each a title and a text."""
+    return _restates(*(Row(0, "event", "", title, text, "") for title, text in texts))
+
+
 def _head(view: View, entry: Row) -> Row | None:
     """The end of a chain of corrections. Of two corrections to one entry, the later stands."""
     seen = [entry]

@@ -3,14 +3,16 @@
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date
 from itertools import chain, islice, takewhile
 
 from msgspec import Struct
 
-from ..errors import BadInput
+from ..errors import BadInput, Unreadable
+from ..evidence.stale import Staleness
 from ..text import digest, one_line, printable, well_formed
-from ..vault import notes
+from ..vault import notes, shelf
 from ..vault.layout import USER
 from ..vault.memory import fold, limits_in_words
 from ..vault.scope import Scope
@@ -42,6 +44,7 @@ class Hit(Struct):
     ref: str  # The same for the same passage in any recall.
     outdated: bool = False
     successor: str | None = None  # The `ref` of the hit that holds instead.
+    stale: str | None = None  # Why a memory may no longer hold, though nothing has replaced it.
     date: str | None = None
     role: str | None = None  # Of an event; for an entry, whether it is a fact, a correction or a tombstone.
     project: str | None = None
@@ -89,8 +92,19 @@ def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
     start = time.perf_counter()
     asked = query.parse(well_formed(text), options.today or date.today())
     result = index.read(lambda view: _Search(scope, view, asked, options).run(), hurry=options.unasked is not None)
+    _flag_stale(scope, [hit for hit in result.hits if hit.source_type == MEMORY and not hit.outdated])
     result.trace.elapsed_ms = round(1000 * (time.perf_counter() - start), 1)
     return result
+
+
+def _flag_stale(scope: Scope, hits: list[Hit]) -> None:
+    if hits:
+        staleness = Staleness(scope, hurry=True)
+        for hit in hits:
+            with suppress(Unreadable):
+                memory = shelf.read_file(scope.vault.home / hit.path.removeprefix(f"{HOME}/"))
+                hit.stale = (memory and staleness.why(memory)) or None
+        staleness.save()
 
 
 class _Search:

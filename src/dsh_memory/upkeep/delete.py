@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -22,6 +23,7 @@ from ..vault.decisions import Decision
 from ..vault.draft import Draft, excerpt_path, memory_path
 from ..vault.layout import USER, Vault, children
 from ..vault.memory import Citation, Memory, Wording, fold
+from ..vault.operations import OnMemory, Save
 from ..vault.scope import Scope
 from ..vault.transaction import Transaction, transaction
 
@@ -106,10 +108,14 @@ class _Words:
 
     def concern(self, proposal: proposals.Proposal, memory: Memory) -> bool:
         """Whether approving it would bring the memory back."""
-        return any(
-            (operation.folder, operation.name) == (memory.folder, memory.name) or self.spans(operation.body)
-            for operation in proposal.operations
-        )
+        for operation in proposal.operations:
+            if isinstance(operation, OnMemory) and (operation.folder, operation.name) == (memory.folder, memory.name):
+                return True
+            # Masked, a change to a note would write the mask into it.
+            data = msgspec.json.encode(operation.body if isinstance(operation, Save) else operation)
+            if self.in_json(data) != data:
+                return True
+        return False
 
     def in_json(self, data: bytes, name: str = "") -> bytes:
         """Masked by value, since JSON may spell the words with escapes; what is not JSON is masked as text."""

@@ -14,39 +14,46 @@ from ..vault import memory as memory_file
 from ..vault.draft import Draft, file_of, memory_path, wording_hash
 from ..vault.layout import USER, Vault
 from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, MAX_FILE, TYPES, Memory, Type, check_name, fold, render
-from ..vault.proposals import Save
+from ..vault.operations import Save
 from ..vault.scope import Scope
 from ..vault.transaction import transaction
 
 
 def remember(scope: Scope, text: str, name: str | None = None, kind: str = "project", branch: str = "") -> Memory:
     """Save at once. A memory of that name is replaced; without a name, only the same text is."""
+    body, kind = checked_body(text), checked_type(kind)  # Bad input must not so much as make a store.
+    name = None if name is None else check_name(name)
+    with transaction(scope.vault, "remember") as staged:
+        draft = Draft(staged)
+        return draft.save(plan_remember(scope, draft, body, name, kind, branch))
+
+
+def checked_body(text: str) -> str:
     if len(text) > MAX_BODY:
         raise BadInput(f"a memory may have {MAX_BODY:,} characters, and this text has {len(text):,}")
     require_unicode(text)
     body = redact(printable(text.replace("\r\n", "\n").replace("\r", "\n"))).lstrip("\ufeff").strip()
     if not body.replace(MARK, "").strip():
         raise BadInput("there is nothing to remember" + (": secrets are not kept" if body else ""))
+    return body
+
+
+def checked_type(kind: str) -> Type:
     if kind.lower() not in TYPES:
         raise BadInput(f"a memory's type is one of {', '.join(TYPES)}")
+    return cast(Type, kind.lower())
+
+
+def plan_remember(scope: Scope, draft: Draft, body: str, name: str | None, kind: str, branch: str = "") -> Save:
+    kind = checked_type(kind)
     name = None if name is None else check_name(name)
     limits = (one_line(branch, 250), "", "")
-    with transaction(scope.vault, "remember") as staged:
-        draft = Draft(staged)
-        folder = USER if kind.lower() == "user" else scope.bind(staged)
-        same = (each for each in draft.memories(folder) if each.body == body and each.limits == limits)
-        old = draft.named(folder, name, limits) if name else next(same, None)
-        operation = Save(
-            folder,
-            name or name_for(body),
-            cast(Type, kind.lower()),
-            one_line(body, MAX_DESCRIPTION),
-            body,
-            (cite_command(body),),
-            revises=wording_hash(old) if old else None,
-            limits=limits,
-        )
-        return draft.save(replace(operation, name=old.name) if old else operation)
+    folder = USER if kind == "user" else scope.bind(draft.staged)
+    same = (each for each in draft.memories(folder) if each.body == body and each.limits == limits)
+    old = draft.named(folder, name, limits) if name else next(same, None)
+    name, description = old.name if old else name or name_for(body), one_line(body, MAX_DESCRIPTION)
+    revises = wording_hash(old) if old else None
+    return Save(folder, name, kind, description, body, (cite_command(body),), revises, limits=limits)
 
 
 def pin(scope: Scope, name: str, pinned: bool) -> Memory:

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..errors import BadInput, Error
 from ..learn.fact import name_for
 from ..redact import redact
+from ..text import one_line
 from ..vault import proposals
 from ..vault.draft import Draft
 from ..vault.layout import USER, Vault
-from ..vault.memory import Citation, Memory
+from ..vault.memory import MAX_DESCRIPTION, Citation
+from ..vault.operations import AddEntry, Append, Archive, ChangeRule, Edit, Forget, Merge, Operation, Replace, Save
+from ..vault.proposals import Proposal
 from ..vault.transaction import Transaction, transaction
+from .edits import checked_body
 
 
 class Item(Struct):
@@ -22,29 +27,73 @@ class Item(Struct):
     citations: list[Citation]
     project: str
     name: str
+    blocked: str = ""  # Why it cannot be approved as things stand.
+
+
+class Approval(Struct):
+    id: str  # In the history.
+    saved: list[str]  # Names of memories.
+    changes: list[str]
+
+    @property
+    def line(self) -> str:
+        text = "; ".join(self.changes) or "it was so already"
+        return f"{text[0].upper()}{text[1:]}."
 
 
 def items(vault: Vault, project: str | None = None) -> list[Item]:
-    """The most promising first: of every project, or of one together with the person's own."""
-    draft = Draft(Transaction(vault))
-    found = []
-    for proposal in proposals.waiting(vault):
-        first = proposal.operations[0]
-        if project is None or first.folder in (project, USER):
-            diff = redact("\n".join(map(draft.diff, proposal.operations)))
-            citations = proposal.citations
-            found.append(
-                Item(proposal.id, proposal.reason, diff, citations[0].quote, citations, first.folder, first.name)
-            )
+    """The most promising first: of every project, or of one together with those that concern all."""
+    return [item(vault, each) for each in proposals.waiting(vault) if project is None or each.folder in (project, USER)]
+
+
+def item(vault: Vault, proposal: Proposal) -> Item:
+    """Planned against the store as it is now."""
+    citations, more = proposal.citations, len(proposal.operations) - 1
+    name = describe(proposal.operations[0]) + f" and {more} more" * bool(more)
+    found = Item(
+        proposal.id, proposal.reason, "", citations[0].quote if citations else "", citations, proposal.folder, name
+    )
+    try:
+        found.diff = _diff(vault, proposal)
+    except (Error, OSError) as error:
+        # What was wanted still has to be readable, or it could not be made again.
+        texts = filter(None, map(_text, proposal.operations))
+        found.diff, found.blocked = (
+            redact("\n".join(f"+{line}" for text in texts for line in text.split("\n"))),
+            str(error),
+        )
     return found
 
 
-def approve(vault: Vault, ids: Sequence[str], *, keep_both: bool = False) -> list[Memory]:
-    """All of them, or none."""
+def describe(operation: Operation) -> str:
+    match operation:
+        case Save():
+            return f"{'save' if operation.revises is None else 'update'} {operation.name}"
+        case Forget():
+            return f"forget {operation.name}"
+        case Merge():
+            return f"merge {operation.duplicate.name} into {operation.name}"
+        case AddEntry():
+            return f"add the {operation.kind} entry “{one_line(operation.title, 80)}”"
+        case ChangeRule():
+            return f"{operation.action} rule {operation.id}"
+        case Append():
+            return f"append to {operation.target}"
+        case Archive() | Edit() | Replace():
+            return f"{type(operation).__name__.lower()} {operation.target}"
+
+
+def approve(vault: Vault, ids: Sequence[str], *, keep_both: bool = False, shown: Proposal | None = None) -> Approval:
+    """All of them, or none. With `shown`, only if the proposal still is that one."""
     with transaction(vault, "approve") as staged:
         draft = Draft(staged)
-        chosen = map(_as_new, _chosen(draft, ids)) if keep_both else _chosen(draft, ids)
-        return [memory for proposal in chosen for memory in draft.approve(proposal)]
+        for chosen in _chosen(draft, ids):
+            proposal = proposals.find(draft.inbox, chosen.id)  # An earlier one may have moved it on.
+            if shown and [*map(_text, shown.operations)] != [*map(_text, proposal.operations)]:
+                raise BadInput(f"proposal {shown.id} was edited after it was shown, so nothing was written")
+            draft.approve(_as_new(proposal) if keep_both else proposal)
+    changes = [each.note for each in staged.changes()]
+    return Approval(staged.manifest.run, [memory.name for memory in draft.saved], changes)
 
 
 def reject(vault: Vault, ids: Sequence[str]) -> list[str]:
@@ -56,13 +105,59 @@ def reject(vault: Vault, ids: Sequence[str]) -> list[str]:
     return [proposal.id for proposal in chosen]
 
 
-def _as_new(proposal: proposals.Proposal) -> proposals.Proposal:
+def texts(proposal: Proposal) -> dict[int, str]:
+    """What a person may reword in it, by the number of the operation."""
+    found = {number: text for number, text in enumerate(map(_text, proposal.operations)) if text is not None}
+    if not found:
+        raise BadInput(f"proposal {proposal.id} has no text to edit; approve or reject it")
+    return found
+
+
+def reword(vault: Vault, proposal_id: str, new: dict[int, str]) -> Proposal:
+    """It goes on waiting, in the person's words."""
+    with transaction(vault, "reword") as staged:
+        draft = Draft(staged)
+        proposal = proposals.find(draft.inbox, proposal_id)
+        numbered = enumerate(proposal.operations)
+        operations = tuple(_with_text(each, new[number]) if number in new else each for number, each in numbered)
+        proposal = replace(proposal, operations=operations, wants_repeat=False)
+        _diff(vault, proposal)
+        draft.propose(proposal, quietly=True)
+    return proposal
+
+
+def _diff(vault: Vault, proposal: Proposal) -> str:
+    draft = Draft(Transaction(vault))
+    for operation in proposal.operations:
+        draft.stage(operation)
+    return draft.diff()
+
+
+def _text(operation: Operation) -> str | None:
+    if isinstance(operation, Save):
+        return operation.body.partition("\n\n> ")[0]
+    if isinstance(operation, AddEntry):
+        return operation.body
+    return operation.text if isinstance(operation, Replace | Edit | Append) else None
+
+
+def _with_text(operation: Operation, text: str) -> Operation:
+    if isinstance(operation, Save):
+        words = checked_body(text)
+        quote = "".join(operation.body.partition("\n\n> ")[1:])
+        return replace(operation, description=one_line(words, MAX_DESCRIPTION), body=words + quote, keeps_wording=False)
+    return replace(operation, body=redact(text)) if isinstance(operation, AddEntry) else replace(operation, text=text)
+
+
+def _as_new(proposal: Proposal) -> Proposal:
     operations = (
-        replace(each, name=name_for(each.description), revises=None, keeps_wording=False) if each.revises else each
+        replace(each, name=name_for(each.description), revises=None, keeps_wording=False)
+        if isinstance(each, Save) and each.revises
+        else each
         for each in proposal.operations
     )
     return replace(proposal, operations=tuple(operations))
 
 
-def _chosen(draft: Draft, ids: Sequence[str]) -> list[proposals.Proposal]:
+def _chosen(draft: Draft, ids: Sequence[str]) -> list[Proposal]:
     return [*{each.id: each for each in (proposals.find(draft.inbox, prefix) for prefix in ids)}.values()]

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from .. import files
@@ -42,6 +43,15 @@ def ensure(vault: Vault, cwd: str) -> str:
         return name
     with transaction(vault, "bind") as staged:
         return bind(staged, cwd)
+
+
+def roots(staged: Transaction, name: str) -> list[str]:
+    """The folders on this machine in which a project has been seen."""
+    try:
+        binding = msgspec.json.decode(staged.read(staged.vault.bindings / f"{name}.json") or b"", type=Binding)
+    except msgspec.DecodeError:
+        return []
+    return [root for root in binding.roots if os.path.isdir(root)]  # noqa: PTH112  It may be another system's path.
 
 
 def named(vault: Vault, name: str) -> str:

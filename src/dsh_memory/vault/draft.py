@@ -1,20 +1,20 @@
 """Memories and proposals as a transaction will leave them, and the operations that change them."""
 
-import difflib
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from .. import files
+from .. import files, repository
 from ..errors import BadInput, Conflict
-from ..text import digest, now
-from . import proposals, shelf
+from ..text import digest, now, one_line
+from . import bindings, diffs, entry_edits, note_edits, notes, proposals, rule_edits, shelf
 from .decisions import Decision, Outcome
 from .layout import Vault, file_name
 from .memory import MAX_NAME, Citation, Memory, Wording, fold, render, text_hash
-from .proposals import Proposal, Save
+from .operations import AddEntry, ChangeRule, Forget, Merge, OnMemory, Operation, Save
+from .proposals import Proposal
 from .transaction import Transaction
 
 _MAX_EARLIER = 20
@@ -42,6 +42,8 @@ class Draft:
         self.staged = staged
         self._vault = staged.vault
         self._folders: dict[str, list[Memory]] = {}
+        self._wordings: list[tuple[str | None, str | None, str]] = []
+        self.saved: list[Memory] = []
 
     def memories(self, folder: str) -> list[Memory]:
         if folder not in self._folders:
@@ -57,10 +59,9 @@ class Draft:
 
     def save(self, operation: Save) -> Memory:
         """Raises Conflict if the memory to be reworded no longer reads as it did when this was planned."""
-        old = self._target(operation)
+        old = None if operation.revises is None else self._target(operation)
         memory = replace(old, rev=old.rev + 1) if old else self._new(operation)
         citations = [*memory.citations]
-        path = memory_path(self._vault, memory)
         for evidence in operation.evidence:
             # Each citation owns its excerpt, so undoing or deleting one memory takes nothing from another.
             owner = digest(memory.folder, memory.file, evidence.citation.message, evidence.citation.quote)[:20]
@@ -72,21 +73,19 @@ class Draft:
             citations.sort(key=lambda citation: citation.said_at)  # An old log may be learned late.
         else:
             memory = _reworded(memory, old, operation)
+            memory = replace(memory, files=self._named_files(memory))
         said_at = max(old.time if old else 0, *(evidence.citation.said_at for evidence in operation.evidence))
         memory = replace(memory, citations=tuple(citations), said_at=said_at, updated_at=now())
-        data = render(memory)
-        self.staged.expect(path, memory.original)
-        self.staged.write(path, data, f"{'updated' if old else 'saved'} {memory.name}")
-        memory = replace(memory, original=data)
-        self._folders[memory.folder] = [*(m for m in self.memories(memory.folder) if m is not old), memory]
-        return memory
+        more = f"\n(one more citation: {operation.evidence[-1].citation.quote})" * operation.keeps_wording
+        self._wordings.append((_words(old) if old else None, _words(memory) + more, _label(memory)))
+        return self._put(old, memory, f"{'updated' if old else 'saved'} {memory.name}")
 
-    def propose(self, proposal: Proposal) -> None:
+    def propose(self, proposal: Proposal, *, quietly: bool = False) -> None:
         """Add to the inbox, in place of any proposal with this id."""
         self.inbox[:] = [*(other for other in self.inbox if other.id != proposal.id), proposal]
         path = proposals.path_of(self._vault, proposal.id)
-        self.staged.write(path, files.pretty_json(proposal), f"proposed {proposal.id}")
-        for citation in proposal.citations:
+        self.staged.write(path, files.pretty_json(proposal), "" if quietly else f"proposed {proposal.id}")
+        for citation in () if quietly else proposal.citations:
             self.staged.decide(Decision.on(citation, "proposed"))
 
     def close(self, proposal: Proposal, outcome: Outcome) -> None:
@@ -96,33 +95,98 @@ class Draft:
         self.staged.write(proposals.path_of(self._vault, proposal.id), None, note)
         for citation in proposal.citations if outcome != "saved" else ():
             self.staged.decide(Decision.on(citation, outcome))
+        if outcome == "rejected" and not proposal.citations:
+            self.staged.decide(Decision(proposal.key, (0, 0), outcome, now()))
 
-    def approve(self, proposal: Proposal) -> list[Memory]:
+    def approve(self, proposal: Proposal) -> None:
         self.close(proposal, "saved")
-        return [self.save(operation) for operation in proposal.operations]
+        for operation in proposal.operations:
+            self.stage(operation)
 
-    def diff(self, operation: Save) -> str:
-        """What a person is asked to approve, against the memory as it is now."""
-        old = None if operation.revises is None else self.named(operation.folder, operation.name, operation.limits)
-        label = f"{operation.folder}/{operation.name}"
-        before = f"{old.description}\n\n{old.body}".split("\n") if old else []
-        after = f"{operation.description}\n\n{operation.body}".split("\n")
-        if operation.keeps_wording:
-            after = [*before, "", f"(one more citation: {operation.evidence[-1].citation.quote})"]
-        return "\n".join(difflib.unified_diff(before, after, label if old else "(new)", label, lineterm=""))
+    def stage(self, operation: Operation) -> None:
+        """Raises Conflict if what it changes no longer reads as it did when it was planned."""
+        rules = self._vault.root / notes.RULES
+        may_change_rules = isinstance(operation, ChangeRule) or getattr(operation, "target", "") == notes.RULES
+        before = self.staged.read(rules) if may_change_rules else None
+        match operation:
+            case Save():
+                self.save(operation)
+            case Forget():
+                self._remove(self._target(operation), "forgot", with_excerpts=True)
+            case Merge():
+                self._merge(operation)
+            case AddEntry():
+                entry_edits.stage(self.staged, operation)
+            case ChangeRule():
+                self._follow_rule(operation, rule_edits.stage(self.staged, operation))
+            case _:
+                note_edits.stage(self.staged, operation)
+        if may_change_rules and self.staged.read(rules) != before:
+            rule_edits.sync(self.staged)
 
-    def _target(self, operation: Save) -> Memory | None:
-        if operation.folder != file_name(operation.folder):
-            raise BadInput(f"{operation.folder!r} cannot be a project's name")
-        if operation.revises is None:
-            return None
-        old = self.named(operation.folder, operation.name, operation.limits)
-        if old is None or (wording_hash(old) != operation.revises and not operation.keeps_wording):
+    def diff(self) -> str:
+        """Of all that has been staged. A memory is shown by its words, without its header."""
+        return "\n".join([*(diffs.unified(*each) for each in self._wordings), *diffs.of_notes(self.staged)])
+
+    def _target(self, operation: OnMemory) -> Memory:
+        old = self.named(_checked(operation.folder), operation.name, operation.limits)
+        only_adds = isinstance(operation, Save) and operation.keeps_wording
+        if old is None or (wording_hash(old) != operation.revises and not only_adds):
             raise Conflict(
                 f"memory {operation.name} has {'changed' if old else 'gone'} since this was proposed, so nothing was "
                 "written; reject the proposal, and use `remember` or `edit` if it still holds"
             )
         return old
+
+    def _put(self, old: Memory | None, memory: Memory, note: str) -> Memory:
+        path, data = memory_path(self._vault, memory), render(memory)
+        self.staged.expect(path, memory.original)
+        self.staged.write(path, data, note)
+        memory = replace(memory, original=data)
+        self._folders[memory.folder] = [*(each for each in self.memories(memory.folder) if each is not old), memory]
+        self.saved.append(memory)
+        return memory
+
+    def _remove(self, memory: Memory, verb: str, *, with_excerpts: bool) -> None:
+        path = memory_path(self._vault, memory)
+        self.staged.expect(path, memory.original)
+        self.staged.write(path, None, f"{verb} {memory.name}")
+        for citation in (each for each in memory.citations if each.excerpt and with_excerpts):
+            self.staged.write(excerpt_path(self._vault, citation), None)
+        self._folders[memory.folder] = [each for each in self.memories(memory.folder) if each is not memory]
+        self._wordings.append((_words(memory), None, _label(memory)))
+
+    def _merge(self, operation: Merge) -> None:
+        kept, duplicate = self._target(operation), self._target(operation.duplicate)
+        added = [replace(citation, rev=kept.rev + 1) for citation in duplicate.citations]
+        merged = replace(
+            kept,
+            rev=kept.rev + 1,
+            citations=tuple(sorted([*kept.citations, *added], key=lambda citation: citation.said_at)),
+            pinned=kept.pinned or duplicate.pinned,
+            said_at=max(kept.time, duplicate.time),
+            updated_at=now(),
+        )
+        self._remove(duplicate, "merged away", with_excerpts=False)
+        self._put(kept, merged, f"updated {kept.name}")
+        self._wordings.append(
+            (_words(kept), f"{_words(kept)}\n(takes the citations of {duplicate.name})", _label(kept))
+        )
+
+    def _follow_rule(self, change: ChangeRule, lines: str) -> None:
+        """Citing a rule must not spoil a waiting proposal to star it."""
+        for proposal in [*self.inbox] if lines else ():
+            operations = tuple(
+                replace(each, lines=lines) if isinstance(each, ChangeRule) and each.lines == change.lines else each
+                for each in proposal.operations
+            )
+            if operations != proposal.operations:
+                self.propose(replace(proposal, operations=operations), quietly=True)
+
+    def _named_files(self, memory: Memory) -> tuple[str, ...]:
+        paths = repository.paths_in(f"{memory.description}\n{memory.statement}")
+        roots = bindings.roots(self.staged, memory.folder) if paths else []
+        return tuple(path for path in paths if any(repository.exists(root, path) for root in roots))
 
     def _new(self, operation: Save) -> Memory:
         """Under the name asked for, or the first free one like it. A file that cannot be read keeps its place."""
@@ -130,7 +194,7 @@ class Draft:
         for number in count(1):
             name = operation.name if number == 1 else f"{operation.name[: MAX_NAME - 6]}-{number}"
             file = file_of(name, operation.limits)
-            taken = self.named(operation.folder, name, operation.limits)
+            taken = self.named(_checked(operation.folder), name, operation.limits)
             if not taken and self.staged.read(self._vault.home / operation.folder / file) is None:
                 break
         return Memory(
@@ -151,3 +215,18 @@ def _reworded(memory: Memory, old: Memory | None, operation: Save) -> Memory:
         description_hash=text_hash(operation.description),
         earlier=earlier,
     )
+
+
+def _checked(folder: str) -> str:
+    if folder != file_name(folder):
+        raise BadInput(f"{folder!r} cannot be a project's name")
+    return folder
+
+
+def _words(memory: Memory) -> str:
+    is_repeated = one_line(memory.body).startswith(memory.description.rstrip("…"))
+    return memory.body if is_repeated else f"{memory.description}\n\n{memory.body}"
+
+
+def _label(memory: Memory) -> str:
+    return f"{memory.folder}/{memory.name}"

@@ -9,10 +9,13 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+MAX_BODY = 100_000  # Characters, of an entry that we write.
+UNDO = "dsh-memory undo"  # The source of the entries by which another is taken back.
+
 # The old plugin adds no newline before it appends, so a heading may be glued to the line before it.
 _HEAD = re.compile(r"## ([^\n]{0,600})\n\s*<!-- dsh-entry: (\{[^\n]*\}) -->[ \t]*(?:\n|\Z)")
 _HEADING = re.compile(r"#{1,6} ")
-_MAX_ENDS = 200  # Places tried as the end of a body whose hash has not matched yet.
+_MAX_ENDS = 200  # Places tried as the end of a body whose hash has not matched yet, once past MAX_BODY.
 
 
 class Header(Struct):
@@ -29,6 +32,10 @@ class Entry(Struct):
     title: str
     body: str
     header: Header | None = None  # None for text that was written by hand between entries.
+
+    @property
+    def is_intact(self) -> bool:
+        return self.header is not None and hashlib.sha256(self.body.encode()).hexdigest() == self.header.body_sha256
 
 
 def parse(text: str) -> Iterator[Entry]:
@@ -61,7 +68,13 @@ def _next_head(text: str, position: int) -> tuple[re.Match[str] | None, Header |
 def _end_by_hash(text: str, start: int, wanted: str) -> int | None:
     """A body may hold headings, and even a lookalike of an entry; only its hash tells where it ends."""
     ends = itertools.chain((found.start() for found in _HEADING.finditer(text, start)), [len(text)])
-    for end in itertools.islice(ends, _MAX_ENDS):
-        if hashlib.sha256(text[start:end].strip().encode()).hexdigest() == wanted:
+    sha, hashed = hashlib.sha256(), start
+    for number, end in enumerate(ends if wanted else ()):
+        if number >= _MAX_ENDS and hashed - start > MAX_BODY:
+            break
+        piece = text[hashed:end].rstrip()
+        sha.update((piece.lstrip() if hashed == start else piece).encode())
+        hashed += len(piece)
+        if sha.hexdigest() == wanted:
             return end
     return None

@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from ..errors import Conflict, NotFound
 from ..text import now, one_line
-from . import journal
+from . import entry_edits, journal, rule_edits
 from .journal import Change, Manifest, hash_of
 from .layout import Vault
+from .notes import CORE_RULES
 from .transaction import Transaction, transaction
 
 
@@ -36,9 +37,12 @@ def undo(vault: Vault, run: str | None = None) -> Receipt:
         receipt, transactions = _choose(vault, run)
         staged.manifest.undoes = receipt.id
         for folder, manifest in reversed(transactions):
-            for change in manifest.changes:
+            # The core file last, when the rules are as they will be.
+            for change in sorted(manifest.changes, key=lambda change: change.address == CORE_RULES):
                 if change.offset is None and not change.address.startswith(".dsh-memory/"):
                     _revert(staged, folder, change)
+            for entry in reversed(manifest.entries):
+                entry_edits.take_back(staged, entry)
             for decision in manifest.decisions:
                 staged.decide(msgspec.structs.replace(decision, outcome="undone", at=now()))
     return msgspec.structs.replace(receipt, undone=True)
@@ -48,6 +52,9 @@ def _revert(staged: Transaction, folder: Path, change: Change) -> None:
     path = staged.vault.locate(change.address)
     current = hash_of(staged.read(path))
     if current not in (change.after, change.before):
+        if change.address == CORE_RULES:
+            rule_edits.sync(staged)
+            return
         if not change.address.startswith(("evidence/", "inbox/")):
             raise Conflict(f"{path} has changed since, so nothing was undone; undo the later change first, or edit it")
         # Excerpts and proposals get masked, merged and approved, none of which should stand in the way.

@@ -1,22 +1,29 @@
 """The record of transactions, from which a crash is recovered and a change is undone.
 
-`local/pending` holds the transaction under way. Committing is renaming that folder to `local/journal/<run>/<n>`, so
-neither a write nor recovery ever looks at the history.
+`local/pending` holds the transaction under way, and the name of its manifest says how far it has come:
+
+    planned.json    new contents are being written beside their targets; no target has been touched
+    manifest.json   all are on the disk, and only appends and renames remain; after a crash these are finished
+    aborted.json    it failed, and is being taken back
+
+Committing is renaming that folder to `local/journal/<run>/<n>`, so neither a write nor recovery looks at the history.
 """
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from .. import files
-from ..errors import Unreadable
+from ..errors import BadInput, Conflict
 from ..text import digest
 from .decisions import Decision
 from .layout import Vault, children
+
+_PLANNED, _MANIFEST, _ABORTED = "planned.json", "manifest.json", "aborted.json"
 
 
 class Change(Struct, omit_defaults=True):
@@ -32,8 +39,9 @@ class Manifest(Struct, omit_defaults=True):
     run: str  # Transactions of one run are shown, and undone, together.
     at: int
     purpose: str
-    changes: list[Change]
+    changes: list[Change]  # In the order in which they are made.
     decisions: list[Decision] = []
+    entries: list[str] = []  # The ids of those that it appends.
     permanent: bool = False
     undoes: str = ""
 
@@ -46,35 +54,78 @@ def pending(vault: Vault) -> Path:
     return vault.local / "pending"
 
 
+def unfinished(vault: Vault) -> tuple[Manifest | None, str]:
+    """The transaction under way or cut short, and the name of its manifest."""
+    found = ((files.read_cache(pending(vault) / name, Manifest), name) for name in (_ABORTED, _MANIFEST, _PLANNED))
+    return next((each for each in found if each[0]), (None, ""))
+
+
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    files.write(folder / "manifest.json", files.pretty_json(manifest))
+    files.write(folder / _MANIFEST, files.pretty_json(manifest))
 
 
 def runs(vault: Vault) -> Iterator[list[tuple[Path, Manifest]]]:
     """Each run's transactions in order; the newest run first."""
     for run in reversed(children(vault.local / "journal")):
-        found = [(folder, files.read_cache(folder / "manifest.json", Manifest)) for folder in children(run)]
+        found = [(folder, files.read_cache(folder / _MANIFEST, Manifest)) for folder in children(run)]
         if transactions := [(folder, manifest) for folder, manifest in found if manifest]:
             yield transactions
 
 
-def recover(vault: Vault) -> None:
-    """Settle what a crashed writer left: keep it if all of it arrived, else take it back. The lock must be held."""
+def prepare(vault: Vault, manifest: Manifest, images: dict[str, bytes], contents: list[bytes | None]) -> None:
+    """Take the room that the changes need, so that a full disk or a read-only folder stops them before the first."""
     folder = pending(vault)
-    if not folder.exists():
-        return
-    try:
-        manifest = files.read_json(folder / "manifest.json", Manifest)
-    except (FileNotFoundError, Unreadable):
-        shutil.rmtree(folder)  # The manifest is synced before any target is touched.
-        return
-    for parent in {vault.locate(change.address).parent for change in manifest.changes}:
-        for leftover in parent.glob(f".*{files.TEMP_SUFFIX}"):
-            leftover.unlink()
-    if all(_arrived(vault, change) for change in manifest.changes):
-        commit(vault, manifest)
-    else:
-        roll_back(vault, manifest)
+    for name, data in (*images.items(), (_PLANNED, files.pretty_json(manifest))):
+        files.create(folder / name, data)
+    files.sync_folder(folder)
+    files.sync_folder(folder.parent)
+    written = set()
+    for (_, path, waiting), content in zip(_targets(vault, manifest), contents, strict=True):
+        if content is not None:
+            files.create(waiting, content, like=path)
+            written.add(path.parent)
+    for parent in written:
+        files.sync_folder(parent)
+    (folder / _PLANNED).rename(folder / _MANIFEST)
+    files.sync_folder(folder)
+
+
+def carry_out(vault: Vault, manifest: Manifest, check_lease: Callable[[], None]) -> None:
+    """Make the changes that have not been made. Raises Conflict if a target is no longer as it was read."""
+    targets = _targets(vault, manifest)
+    # All are checked before the first is made, and each again at the last moment.
+    for change, path, waiting in [each for each in targets if _is_due(vault, *each)]:
+        check_lease()
+        if not _is_due(vault, change, path, waiting):
+            continue
+        if change.offset is not None:
+            files.append(path, _yet_to_append(vault, change, path))
+        elif change.after is None:
+            path.unlink()
+        else:
+            waiting.replace(path)
+    for parent in {path.parent for change, path, _ in targets if not change.offset}:
+        files.sync_folder(parent)
+
+
+def recover(vault: Vault, check_lease: Callable[[], None]) -> dict[str, str]:
+    """Finish what a crashed writer left, or else take it back; and say which. The lock must be held."""
+    if not pending(vault).exists():
+        return {}
+    manifest, name = unfinished(vault)
+    if manifest is None:
+        shutil.rmtree(pending(vault))
+        return {}
+    if name == _MANIFEST:
+        try:
+            carry_out(vault, manifest, check_lease)
+        except (BadInput, Conflict, OSError):
+            pass
+        else:
+            commit(vault, manifest)
+            return {manifest.run: "committed_recovered"}
+    roll_back(vault, manifest)
+    return {manifest.run: "rolled_back"}
 
 
 def commit(vault: Vault, manifest: Manifest) -> None:
@@ -88,9 +139,9 @@ def commit(vault: Vault, manifest: Manifest) -> None:
         # Even the names of the files could give away what was deleted.
         write_manifest(folder, Manifest(manifest.run, manifest.at, manifest.purpose, [], permanent=True))
     keep = {change.image for change in manifest.changes if change.offset is None and not manifest.permanent}
-    for image in folder.glob("*.bin"):
-        if image.name not in keep:
-            image.unlink()
+    for path in [*folder.iterdir()]:
+        if path.name not in keep and path.name != _MANIFEST:
+            path.unlink()
     folder.rename(run / f"{len(children(run)):06}")
     files.sync_folder(run)
 
@@ -98,31 +149,71 @@ def commit(vault: Vault, manifest: Manifest) -> None:
 def roll_back(vault: Vault, manifest: Manifest) -> None:
     """Only files that still hold what this transaction wrote are restored: a later hand edit stays."""
     folder = pending(vault)
-    for change in reversed(manifest.changes):
-        path = vault.locate(change.address)
-        if change.offset is not None:
-            tail = _tail(path, change.offset)
-            if tail and (folder / change.image).read_bytes().startswith(tail):
-                os.truncate(path, change.offset)
-        elif hash_of(files.read_bytes(path)) == change.after:
-            put(path, (folder / change.image).read_bytes() if change.image else None)
+    with suppress(FileNotFoundError):
+        (folder / _MANIFEST).rename(folder / _ABORTED)
+    has_begun = (folder / _ABORTED).exists()
+    for number, change in reversed([*enumerate(manifest.changes)]):
+        with suppress(BadInput):  # It has become a link out of the store.
+            path = vault.locate(change.address)
+            waiting = _waiting(manifest, number, path)
+            if has_begun and not waiting.exists():
+                _restore(folder, change, path, waiting)
+            with suppress(OSError):
+                waiting.unlink()
     _discard(folder)
 
 
-def put(path: Path, data: bytes | None) -> None:
-    if data is None:
-        path.unlink(missing_ok=True)
+def _restore(folder: Path, change: Change, path: Path, waiting: Path) -> None:
+    image = files.read_bytes(folder / change.image) if change.image else None
+    if change.offset is not None:
+        tail = _tail(path, change.offset)
+        if image and image.startswith(tail):
+            if not change.offset:
+                path.unlink(missing_ok=True)
+            elif tail:
+                os.truncate(path, change.offset)
+    elif hash_of(files.read_bytes(path)) == change.after:
+        if change.before is None:
+            path.unlink()
+        elif image is not None:
+            # Under a name that a second attempt takes over, so that a crash here leaves nothing lying about.
+            restored = waiting.with_name(f".old{waiting.name}")
+            files.create(restored, image, like=path)
+            restored.replace(path)
         files.sync_folder(path.parent)
-    else:
-        files.write(path, data)
 
 
-def _arrived(vault: Vault, change: Change) -> bool:
-    path = vault.locate(change.address)
-    if change.offset is None:
-        return hash_of(files.read_bytes(path)) != change.before
-    added = files.read_bytes(pending(vault) / change.image)
-    return added is None or _tail(path, change.offset).startswith(added)  # Only committing removes the image.
+def _targets(vault: Vault, manifest: Manifest) -> list[tuple[Change, Path, Path]]:
+    paths = (vault.locate(change.address) for change in manifest.changes)
+    return [(manifest.changes[number], path, _waiting(manifest, number, path)) for number, path in enumerate(paths)]
+
+
+def _waiting(manifest: Manifest, number: int, path: Path) -> Path:
+    """Where a target's new content waits. Once it is gone the change has been made, whatever was edited since."""
+    return path.with_name(f".{manifest.run}-{number}{files.TEMP_SUFFIX}")
+
+
+def _is_due(vault: Vault, change: Change, path: Path, waiting: Path) -> bool:
+    if change.offset is not None:
+        return bool(_yet_to_append(vault, change, path))
+    is_made = not path.exists() if change.after is None else not waiting.exists()
+    if is_made == (hash_of(files.read_bytes(path)) == change.before):
+        raise _edited(path)
+    return not is_made
+
+
+def _yet_to_append(vault: Vault, change: Change, path: Path) -> bytes:
+    added = files.read_bytes(pending(vault) / change.image) or b""  # Only committing removes the image.
+    offset = change.offset or 0
+    if files.size_of(path) >= offset and added.startswith(tail := _tail(path, offset)):
+        return added[len(tail) :]
+    if added in (files.read_bytes(path) or b""):
+        return b""
+    raise _edited(path)
+
+
+def _edited(path: Path) -> Conflict:
+    return Conflict(f"{path} was edited during the write, so nothing was written; try again")
 
 
 def _tail(path: Path, offset: int) -> bytes:
@@ -133,5 +224,6 @@ def _tail(path: Path, offset: int) -> bytes:
 
 
 def _discard(folder: Path) -> None:
-    (folder / "manifest.json").unlink(missing_ok=True)
+    for name in (_MANIFEST, _ABORTED):  # First, since they vouch for the images.
+        (folder / name).unlink(missing_ok=True)
     shutil.rmtree(folder)

@@ -9,6 +9,7 @@ from ..settings import Settings
 
 FORMAT = 1
 USER = "_user"
+SKELETON = Path(__file__).with_name("skeleton")
 
 _OURS = ("memory", "projects", "evidence", "inbox", ".dsh-memory")
 _DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
@@ -36,6 +37,8 @@ class Vault:
         self.evidence = self.root / "evidence"
         self.inbox = self.root / "inbox"
         self.notes = self.root / "projects"
+        self.lease = self.root / "memory" / ".vault.lock"
+        self.old_journal = self.root / "memory" / ".vault-transactions"
         self.meta = self.root / ".dsh-memory"
         self.format_file = self.meta / "format"
         self.bindings = self.meta / "projects"

@@ -40,7 +40,7 @@ def front_matter(text: str) -> str:
 
 def sections(text: str) -> list[Section]:
     """Split at headings of levels 1 to 3. The text must have LF line ends."""
-    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
+    text = _FRONT_MATTER.sub(_blanked, text)
     found = [Section((), 1, 0)]
     above: list[tuple[int, str]] = []
     for level, block in _blocks(text):
@@ -66,7 +66,12 @@ def _blocks(text: str) -> Iterator[tuple[int, Block]]:
             elif token.type == "fence":
                 yield 0, Block(start + 1, source, is_code=True)
             elif token.type != "hr":
-                yield 0, Block(start + 1, _COMMENT.sub("", source).rstrip() if "<!--" in source else source)
+                yield 0, Block(start + 1, _COMMENT.sub(_blanked, source).rstrip() if "<!--" in source else source)
+
+
+def _blanked(found: re.Match[str]) -> str:
+    """What follows keeps its line number."""
+    return "\n" * found[0].count("\n")
 
 
 @cache

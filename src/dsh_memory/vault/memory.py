@@ -11,8 +11,9 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from .. import files
+from .. import usage
 from ..errors import BadInput, Unreadable
+from ..files import decode
 from ..text import digest, one_line
 
 Type = Literal["user", "project", "feedback"]
@@ -73,6 +74,7 @@ class Memory(Struct, frozen=True, rename="camel", kw_only=True):
     branch: str = ""
     path: str = ""
     os: str = ""
+    files: tuple[str, ...] = ()  # Those that it names and that were in the repository when it was worded.
     extra: dict[str, Any] = {}  # Keys that other programs wrote.
     body: str = ""
     folder: str = ""
@@ -82,6 +84,11 @@ class Memory(Struct, frozen=True, rename="camel", kw_only=True):
     @property
     def limits(self) -> tuple[str, str, str]:
         return self.branch, self.path, self.os
+
+    @property
+    def key(self) -> str:
+        """By which its uses are counted."""
+        return usage.key(self.folder, self.file)
 
     @property
     def time(self) -> int:
@@ -146,7 +153,7 @@ def check_name(name: str) -> str:
 
 def parse(data: bytes, path: Path) -> Memory:
     """Raises Unreadable, naming the file and the cause."""
-    text = re.sub(r"\r\n?", "\n", files.decode(data, path))
+    text = re.sub(r"\r\n?", "\n", decode(data, path))
     header = _HEADER.match(text)
     if not header:
         raise Unreadable(f"{path} does not begin with a whole <!-- dsh-memory: {{…}} --> line")

@@ -15,9 +15,13 @@ from .layout import Vault
 Kind = Literal["profile", "rules", "project", "toolmap", "index", "event", "raw"]
 
 MAX_NOTE = 16 << 20
+MAX_TITLE = 180  # Bytes, of an entry or a topic of a day.
 PROFILE = "memory/user_profile.md"
 RULES = "memory/rules.md"
 CORE_RULES = "memory/rules-core.md"
+RETIRED_RULES = "memory/rules-retired.md"
+EVENTS = "memory/events"
+ARCHIVE = f"{EVENTS}/archive"
 
 _DAY = re.compile(r"(?:^|/)(\d{4})-(\d\d)-(\d\d)[^/]*$")
 
@@ -82,11 +86,19 @@ def read(vault: Vault, name: str) -> str:
         # A vault may be synced from elsewhere, and what is read here goes to a model.
         if path.is_symlink() and not path.resolve().is_relative_to(vault.root):
             raise Unreadable(f"{path} is a link out of the store, so it is not read")
-        if files.size_of(path) > MAX_NOTE:
-            raise Unreadable(f"{path} is larger than {MAX_NOTE >> 20} MiB, the most that a note may be")
-        text = files.decode(files.read_bytes(path) or b"", path)
+        require_size(path)
+        return text_of(files.read_bytes(path) or b"", path)
     except (OSError, RuntimeError) as error:
         raise Unreadable(f"{path} cannot be read: {error}") from None
+
+
+def require_size(path: Path) -> None:
+    if files.size_of(path) > MAX_NOTE:
+        raise Unreadable(f"{path} is larger than {MAX_NOTE >> 20} MiB, the most that a note may be")
+
+
+def text_of(data: bytes, path: Path) -> str:
+    text = files.decode(data, path)
     if "\0" in text:  # UTF-16 without a BOM is valid UTF-8.
         raise Unreadable(f"{path} is not UTF-8 text, or holds a NUL character; save it as UTF-8 without one")
-    return re.sub(r"\r\n?", "\n", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

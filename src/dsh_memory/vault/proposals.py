@@ -2,43 +2,23 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
 from .. import files
 from ..errors import NotFound, Unreadable
 from ..text import now, one_line
-from .layout import Vault, children
-from .memory import Citation, Type
+from .layout import USER, Vault, children
+from .memory import Citation
+from .operations import OnMemory, Operation, Save
 
 LAPSE_DAYS = 30
-
-
-class Evidence(Struct, frozen=True):
-    citation: Citation
-    excerpt: dict[str, Any]  # Its shape is the business of `evidence`.
-
-
-class Save(Struct, frozen=True, rename="camel", omit_defaults=True, tag="save", tag_field="op"):
-    """Make a memory, or add evidence to one and perhaps reword it."""
-
-    folder: str
-    name: str
-    type: Type
-    description: str
-    body: str
-    evidence: tuple[Evidence, ...]
-    # The hash of the wording that this was planned against; None for a new memory.
-    revises: str | None = None
-    keeps_wording: bool = False
-    limits: tuple[str, str, str] = ("", "", "")
 
 
 class Proposal(Struct, frozen=True, rename="camel"):
     id: str
     reason: str
-    operations: tuple[Save, ...]
+    operations: tuple[Operation, ...]
     created_at: int
     score: float = 0.5
     # Held only because one mention is not enough: said again in another session, it is saved.
@@ -50,7 +30,22 @@ class Proposal(Struct, frozen=True, rename="camel"):
 
     @property
     def citations(self) -> list[Citation]:
-        return [evidence.citation for operation in self.operations for evidence in operation.evidence]
+        return [evidence.citation for each in self.operations if isinstance(each, Save) for evidence in each.evidence]
+
+    @property
+    def folder(self) -> str:
+        """The project that it concerns. Notes, rules and entries concern every one."""
+        return next((each.folder for each in self.operations if isinstance(each, OnMemory)), USER)
+
+    @property
+    def fact(self) -> Save | None:
+        """The one memory that it saves, if that is all it does."""
+        return self.operations[0] if len(self.operations) == 1 and isinstance(self.operations[0], Save) else None
+
+    @property
+    def key(self) -> str:
+        """By which a decision on it is recorded, where it has no citation."""
+        return f"proposal {self.id}"
 
 
 def path_of(vault: Vault, proposal_id: str) -> Path:
@@ -65,8 +60,9 @@ def read_all(vault: Vault) -> tuple[list[Proposal], list[str]]:
         if re.fullmatch(r"[0-9a-f]{10}", path.stem):
             try:
                 proposal = files.read_json(path, Proposal)
-                if proposal.id != path.stem or not proposal.citations:
-                    raise Unreadable(f"{path} is damaged: it has another id, or no evidence")
+                is_whole = all(each.evidence for each in proposal.operations if isinstance(each, Save))
+                if proposal.id != path.stem or not (is_whole and proposal.operations):
+                    raise Unreadable(f"{path} is damaged: it has another id, or a part is missing")
                 proposals.append(proposal)
             except FileNotFoundError:
                 continue

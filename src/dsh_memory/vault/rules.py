@@ -4,9 +4,10 @@ import re
 
 from msgspec import Struct
 
-from .markdown import Section
+from .. import usage
+from .markdown import Section, sections
 
-_RULE = re.compile(r"(\d{1,9}[a-z]?)\. ⏱\ufe0f?×(\d{1,9})\s*(⭐\ufe0f?)?\s*(.*)")
+RULE = re.compile(r"(\d{1,9}[a-z]?)\. ⏱\ufe0f?×(\d{1,9})\s*(⭐\ufe0f?)?\s*(.*)")
 
 
 class Rule(Struct):
@@ -15,10 +16,24 @@ class Rule(Struct):
     starred: bool  # Only a star directly after the count makes a rule core.
     text: str
     line: int
+    end: int  # Its last line.
     section: str
+
+    @property
+    def key(self) -> str:
+        """By which its uses are counted."""
+        return usage.key("rule", self.id)
 
     def is_core(self, least_count: int) -> bool:
         return self.starred or self.count >= least_count
+
+    def source(self, text: str) -> str:
+        """Its lines in the file that it was read from."""
+        return "\n".join(text.split("\n")[self.line - 1 : self.end])
+
+
+def parse(text: str) -> list[Rule]:
+    return [rule for section in sections(text) for rule in split(section)[1]] if "⏱" in text else []
 
 
 def split(section: Section) -> tuple[str, list[Rule]]:
@@ -27,11 +42,12 @@ def split(section: Section) -> tuple[str, list[Rule]]:
     rules: list[Rule] = []
     heading = section.path[-1] if section.level > 1 else ""
     for block in section.blocks:
-        for offset, line in enumerate(block.text.split("\n")):
-            if not block.is_code and (found := _RULE.match(line)):
-                rules.append(Rule(found[1], int(found[2]), bool(found[3]), found[4], block.line + offset, heading))
-            elif rules:
+        for number, line in enumerate(block.text.split("\n"), block.line):
+            if not block.is_code and (found := RULE.match(line)):
+                rules.append(Rule(found[1], int(found[2]), bool(found[3]), found[4], number, number, heading))
+            elif rules and line.strip():
                 rules[-1].text += f"\n{line}"
-            else:
+                rules[-1].end = number
+            elif not rules:
                 preface.append(line)
     return "\n".join(preface), rules

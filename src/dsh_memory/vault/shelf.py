@@ -1,5 +1,6 @@
 """Reading memories from their folders: which there are, and which of them a session sees."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -75,8 +76,13 @@ def read_file(path: Path) -> Memory | None:
     try:
         if path.stat().st_size > MAX_FILE:
             raise Unreadable(f"{path} is larger than {MAX_FILE >> 20} MiB, the most that a memory may be")
-        return memory_file.parse(path.read_bytes(), path)
+        return _parsed(path, path.read_bytes())
     except FileNotFoundError:
         return None
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}") from None
+
+
+@lru_cache(maxsize=1 << 12)  # A long-lived process reads a whole folder for each write.
+def _parsed(path: Path, data: bytes) -> Memory:
+    return memory_file.parse(data, path)

@@ -2,19 +2,20 @@
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from .. import files
 from ..errors import Conflict
 from ..text import now
-from . import decisions, journal
+from . import decisions, journal, lease
 from .decisions import Decision
 from .journal import Change, Manifest, hash_of
-from .layout import FORMAT, Vault, children
+from .layout import FORMAT, SKELETON, Vault, children
 
 
 def new_run() -> str:
@@ -22,21 +23,37 @@ def new_run() -> str:
     return f"{time.time_ns() // 1000:x}{secrets.token_hex(1)}"
 
 
+class Staged(Struct):
+    """What a transaction does to one file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    note: str
+
+
 class Transaction:
     """Changes staged in memory. Made directly and never applied, it is a dry run."""
 
     def __init__(self, vault: Vault, purpose: str = "", run: str = "") -> None:
         self.vault = vault
-        self.manifest = Manifest(run or new_run(), now(), purpose, [], [])
+        self.manifest = Manifest(run or new_run(), now(), purpose, [], [], [])
+        self.recovered: dict[str, str] = {}  # What became of a transaction that was found cut short.
         self._before: dict[Path, bytes | None] = {}
         self._after: dict[Path, bytes | None] = {}
-        self._notes: dict[Path, str] = {}
+        self._notes: dict[Path, list[str]] = {}
         self._appends: dict[Path, bytes] = {}
+
+    @property
+    def is_dry(self) -> bool:
+        return not self.manifest.purpose
 
     def read(self, path: Path) -> bytes | None:
         """The file as this transaction would leave it. What is read first is what must still be there at the end."""
         if path not in self._before:
             self._before[path] = files.read_bytes(path)
+        if path in self._appends:
+            return (self._before[path] or b"") + self._appends[path]
         return self._after.get(path, self._before[path])
 
     def write(self, path: Path, data: bytes | None, note: str = "") -> None:
@@ -44,84 +61,100 @@ class Transaction:
         self.vault.address(path)
         self.read(path)
         self._after[path] = data
-        if note:
-            self._notes.setdefault(path, note)
+        self._note(path, note)
 
     def expect(self, path: Path, data: bytes | None) -> None:
         if self.read(path) != data:
             raise Conflict(f"{path} changed meanwhile, so nothing was written; try again")
 
-    def append_line(self, path: Path, value: object) -> None:
+    def append(self, path: Path, data: bytes, note: str = "") -> None:
         self.vault.address(path)
-        self._appends[path] = self._appends.get(path, b"") + msgspec.json.encode(value) + b"\n"
+        self._appends[path] = (self._appends.get(path) or _line_break(path)) + data
+        self._note(path, note)
+
+    def append_line(self, path: Path, value: object) -> None:
+        self.append(path, msgspec.json.encode(value) + b"\n")
 
     def decide(self, decision: Decision) -> None:
         if decision.message:
             self.manifest.decisions.append(decision)
             self.append_line(decisions.own_file(self.vault), decision)
 
-    def apply(self) -> None:
-        writes = {path: data for path, data in self._after.items() if data != self._before[path]}
-        if not writes and not self._appends:
+    def changes(self) -> list[Staged]:
+        """Without the bookkeeping."""
+        found = (
+            Staged(path, self._before[path], self.read(path), "; ".join(each)) for path, each in self._notes.items()
+        )
+        return [each for each in found if each.before != each.after]
+
+    def apply(self, check_lease: Callable[[], None]) -> None:
+        changes: list[Change] = []
+        images: dict[str, bytes] = {}
+        contents: list[bytes | None] = []
+        # A reader between two steps must not see a memory whose excerpt is not there yet.
+        writes = sorted(self._after, key=lambda path: path.suffix.lower() == ".md")
+        for path in (*self._appends, *(path for path in writes if self._after[path] != self._before[path])):
+            change = Change(self.vault.address(path), note="; ".join(self._notes.get(path, ())))
+            if path in self._appends:
+                change.offset = files.size_of(path)
+            else:
+                change.before, change.after = hash_of(self._before[path]), hash_of(self._after[path])
+            if (image := self._appends.get(path) or self._before[path]) is not None:
+                change.image = f"{len(changes)}.bin"
+                images[change.image] = image
+            changes.append(change)
+            contents.append(self._after.get(path))
+        if not changes:
             return
+        self.manifest.changes = changes
         try:
-            self._prepare(writes)
-            # Bookkeeping first: a reader between two steps must not see a memory whose excerpt is not there yet.
-            for path, data in self._appends.items():
-                files.append(path, data)
-            for path in sorted(writes, key=lambda path: path.suffix.lower() == ".md"):
-                if files.read_bytes(path) != self._before[path]:
-                    raise Conflict(f"{path} was edited during the write, so nothing was written; try again")
-                journal.put(path, writes[path])
+            journal.prepare(self.vault, self.manifest, images, contents)
+            journal.carry_out(self.vault, self.manifest, check_lease)
         except BaseException:
             with suppress(OSError):  # The first error is the one to report; the next writer finishes the job.
                 journal.roll_back(self.vault, self.manifest)
             raise
-        journal.commit(self.vault, self.manifest)
+        with suppress(OSError):  # The change is made; the next writer files it.
+            journal.commit(self.vault, self.manifest)
 
-    def _prepare(self, writes: dict[Path, bytes | None]) -> None:
-        folder = journal.pending(self.vault)
-        changes: list[Change] = []
-
-        def keep(data: bytes | None) -> str:
-            name = "" if data is None else f"{len(changes)}.bin"
-            if data is not None:
-                files.write(folder / name, data)
-            return name
-
-        for path, data in self._appends.items():
-            self._appends[path] = data = _line_break(path) + data
-            changes.append(Change(self.vault.address(path), image=keep(data), offset=files.size_of(path)))
-        for path, after in writes.items():
-            before, note = self._before[path], self._notes.get(path, "")
-            changes.append(Change(self.vault.address(path), hash_of(before), hash_of(after), keep(before), note=note))
-        self.manifest.changes = changes
-        journal.write_manifest(folder, self.manifest)
-        files.sync_folder(folder.parent)
+    def _note(self, path: Path, note: str) -> None:
+        if note and note not in self._notes.setdefault(path, []):
+            self._notes[path].append(note)
 
 
 @contextmanager
 def transaction(vault: Vault, purpose: str, run: str = "") -> Iterator[Transaction]:
     """Plan inside the block; all of it is written at the end, or none. Call no model here: the lock is held."""
     vault.require_writable()
-    with files.locked(vault.local / "write.lock", purpose):
-        journal.recover(vault)
-        if not vault.format_file.exists():
-            _lay_out(vault)
-        staged = Transaction(vault, purpose, run)
-        yield staged
-        staged.apply()
+    try:
+        with lease.held(vault, purpose) as check_lease:
+            recovered = journal.recover(vault, check_lease)
+            if not vault.format_file.exists():
+                _lay_out(Transaction(vault, "lay out")).apply(check_lease)
+            staged = Transaction(vault, purpose, run)
+            staged.recovered = recovered
+            yield staged
+            staged.apply(check_lease)
+    except OSError as error:
+        if not error.strerror:
+            raise
+        path = Path(error.filename or vault.root)
+        where = path.parent if path.name.endswith(files.TEMP_SUFFIX) else path
+        raise OSError(error.errno, f"{error.strerror}, so nothing was written", str(where)) from None
 
 
-def _lay_out(vault: Vault) -> None:
+def _lay_out(staged: Transaction) -> Transaction:
     """Only an empty folder gets the skeleton: in a person's own vault nothing of the kind is added."""
-    if not children(vault.root):
-        for path in children(Path(__file__).with_name("skeleton")):
-            files.write(vault.root / "memory" / path.name, path.read_bytes())
-        for folder in ("memory/events", "memory/index", "projects"):
-            files.make_folder(vault.root / folder)
-    files.write(vault.local / ".gitignore", b"*\n")
-    files.write(vault.format_file, b"%d\n" % FORMAT)
+    vault = staged.vault
+    folders = [vault.root / name for name in ("memory", "memory/events", "memory/index", "projects")]
+    if all(path in folders for folder in (vault.root, *folders) for path in children(folder)):
+        for path in children(SKELETON):
+            staged.write(vault.root / "memory" / path.name, path.read_bytes())
+        for folder in folders:
+            files.make_folder(folder)
+    staged.write(vault.local / ".gitignore", b"*\n")
+    staged.write(vault.format_file, b"%d\n" % FORMAT)
+    return staged
 
 
 def _line_break(path: Path) -> bytes:

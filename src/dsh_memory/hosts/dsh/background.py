@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ... import files
@@ -16,6 +16,7 @@ from ...recall.index import Index
 from ...sessions import dsh
 from ...settings import Settings
 from ...text import tokens
+from ...upkeep import gate
 from ...vault.layout import Vault
 from ...vault.scope import Scope
 
@@ -40,6 +41,7 @@ class Background:
 
     def finish(self, log: Path, cwd: str) -> Report:
         """Learn all that a session has said, now."""
+        self._renew_reminder(cwd)
         with self._guard(), self._working:
             run = self._run(cwd)
             run.learn(run.archive(log), run.setup_time, Watcher(), unasked=True)
@@ -65,6 +67,7 @@ class Background:
                 self._timers[log] = timer = threading.Timer(QUIET_SECONDS, self.finish, (log, cwd))
                 timer.daemon = True
                 timer.start()
+            self._renew_reminder(cwd)
             self._index()
 
     def _catch_up(self, root: Path, cwd: str) -> None:
@@ -86,6 +89,13 @@ class Background:
             for log in logs:
                 run.archive(log)
             self._index()
+
+    def _renew_reminder(self, cwd: str) -> None:
+        """The vault plugin does so when a session ends. Else one that it left would be shown for ever."""
+        with suppress(Error, OSError):
+            if gate.reminder_path().exists():
+                scope = Scope(self._settings, cwd)
+                gate.remind(scope, gate.check(scope, "closing"))
 
     def _index(self) -> None:
         """Done here, so that no prompt has to wait for it."""

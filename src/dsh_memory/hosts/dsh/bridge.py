@@ -5,6 +5,7 @@ import sys
 import time
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from ... import settings, tools
 from ...errors import BadInput, Error, ModelFailed, ReadOnly
 from ...model import Completion, Model, Route, endpoint
 from ...packets import cold, hot, notice
-from ...recall.index import Index
 from ...sessions import dsh, modes
 from ...sessions.session import Session
 from ...settings import Distill
@@ -25,7 +25,7 @@ from ...vault.scope import Scope
 from . import last_start, slash
 from .background import Background
 from .last_start import LastStart
-from .wire import Wire
+from .wire import Unanswered, Wire
 
 PROTOCOL = 1
 CATCH_UP_SECONDS = 8  # The longest that a session's first request waits for what earlier sessions said.
@@ -72,7 +72,10 @@ class HostModel:
             raise ModelFailed("its log names no model; set distill.provider and distill.model")
         call = {"provider": provider, "model": model, "system": system, "prompt": prompt}
         call |= {"maxTokens": distill.max_tokens, "temperature": distill.temperature}  # type: ignore[dict-item]
-        return msgspec.convert(self._wire.ask_model(call, wait=130), Completion)
+        try:
+            return msgspec.convert(self._wire.ask("complete", call, wait=130), Completion)
+        except Unanswered as error:
+            raise ModelFailed(f"DSH's model failed: {error}") from None
 
 
 class Bridge:
@@ -98,7 +101,9 @@ class Bridge:
                 raise ReadOnly("memory is off in this session")
             if method == "command":
                 return slash.run(scope, params["input"])
-            return tools.call(scope, params["name"], params.get("arguments") or {})
+            ask = partial(self._ask, params["call"])
+            context = tools.Caller(scope, caller.id, Path(caller.log) if caller.log else None, ask)
+            return tools.call(context, params["name"], params.get("arguments") or {})
         except Exception as error:
             if method in ("step", "idle") or not isinstance(error, Error):
                 self._start.problems.append(f"a request of DSH's ({method}) failed: {error}")
@@ -126,8 +131,25 @@ class Bridge:
             last_start.write(self._start)
         self._background = Background(self._settings, model, hello.started_at)
         enabled = self._settings.mode != "off"
-        table = [{"name": tool.name, "description": tool.description, "parameters": tool.schema} for tool in offered]
-        return {"enabled": enabled, "tools": table if enabled else []}
+        table = [
+            {
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.schema,
+                "writes": not tool.read_only,
+            }
+            for tool in offered
+        ]
+        return {"enabled": enabled, "tools": table if enabled else [], "askMs": 1000 * self._settings.approval_seconds}
+
+    def _ask(self, call: str, question: str) -> tools.Answer:
+        try:
+            outcome = self._wire.ask(
+                "approve", {"call": call, "reason": question}, self._settings.approval_seconds + 10
+            )
+        except Unanswered:
+            return "absent"
+        return "approved" if outcome == "allowed-once" else "rejected" if outcome == "rejected" else "absent"
 
     def _scope(self, caller: _Caller) -> Scope:
         mode = modes.mode_of(caller.session, self._settings)
@@ -154,7 +176,7 @@ class Bridge:
             texts.append(notice.notice(scope, step.sent, caller.id))
         if step.prompt and caller.origin != "subagent":
             seen = [*step.sent, *step.recalled, *texts]
-            texts.append(cold.unasked(scope, Index(scope.vault), step.prompt, seen, {*step.ids}, date.today()))
+            texts.append(cold.unasked(scope, step.prompt, seen, {*step.ids}, date.today(), caller.id))
         return [*filter(None, texts)]
 
     def _idle(self, scope: Scope, caller: _Caller, finish: bool) -> str:

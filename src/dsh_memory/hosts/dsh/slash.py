@@ -2,11 +2,14 @@
 
 from ...errors import BadInput
 from ...evidence.expand import expand
+from ...evidence.stale import why_stale
 from ...packets import views
 from ...redact import redact
 from ...upkeep import inbox
-from ...vault import history
+from ...vault import history, proposals
 from ...vault.scope import Scope
+
+_ANSWERS = "\n\nAnswer with /memory approve ID, /memory reject ID or /memory edit ID NEW TEXT."
 
 
 def run(scope: Scope, line: str) -> str:
@@ -19,17 +22,31 @@ def run(scope: Scope, line: str) -> str:
             return "\n".join(lines + [f"\n{waiting} waiting in /memory inbox."] * bool(waiting))
         case "inbox", []:
             items = inbox.items(scope.vault, scope.place.project)
-            return views.inbox_text(items) + "\n\nAnswer with /memory approve ID or /memory reject ID." * bool(items)
+            return views.inbox_text(items) + _ANSWERS * bool(items)
         case "approve" | "reject", []:
             raise BadInput(f"say which: /memory {word} ID, with an id from /memory inbox")
         case "approve", ids:
-            return f"Saved {', '.join(memory.name for memory in inbox.approve(scope.vault, ids))}."
+            return inbox.approve(scope.vault, ids).line
+        case "edit", [_, _, *_]:
+            return _edit(scope, *line.split(maxsplit=2)[1:])
+        case "edit", _:
+            raise BadInput("say which, and how: /memory edit ID NEW TEXT")
         case "reject", ids:
             return f"Rejected {', '.join(inbox.reject(scope.vault, ids))}."
         case "undo", [] | [_]:
             return f"Undid: {'; '.join(history.undo(scope.vault, *rest).changes)}."
     memory = scope.find(line.strip())
+    text = views.memory_text(memory, why_stale(scope, memory))
     if not memory.citations:
-        return views.memory_text(memory)
+        return text
     evidence = views.expansion_text(memory.name, expand(scope.vault, memory), scope.settings.max_expand_bytes)
-    return f"{views.memory_text(memory)}\n\n{evidence}"
+    return f"{text}\n\n{evidence}"
+
+
+def _edit(scope: Scope, prefix: str, text: str) -> str:
+    proposal = proposals.find(proposals.waiting(scope.vault), prefix)
+    numbers = [*inbox.texts(proposal)]
+    if len(numbers) > 1:
+        raise BadInput(f"proposal {proposal.id} has several texts; edit them with `dsh-memory inbox` at a terminal")
+    edited = inbox.item(scope.vault, inbox.reword(scope.vault, proposal.id, {numbers[0]: text}))
+    return f"{views.inbox_text([edited])}\n\nNot saved yet: /memory approve {proposal.id}"

@@ -9,10 +9,13 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Struct
 
-from ...errors import ModelFailed
 from ...sessions.lines import parse
 
 Handler = Callable[[str, dict[str, Any]], Any]
+
+
+class Unanswered(Exception):
+    """The bundle could not do what was asked, or took too long."""
 
 
 class _Message(Struct):
@@ -39,16 +42,17 @@ class Wire:
             elif message and message.id in self._asked:
                 self._asked.pop(message.id).set_result(message)
 
-    def ask_model(self, params: dict[str, Any], wait: float) -> Any:
+    def ask(self, method: str, params: dict[str, Any], wait: float) -> Any:
+        """Raises Unanswered."""
         number, reply = next(self._ids), Future[_Message]()
         self._asked[number] = reply
-        self._send({"id": number, "method": "complete", "params": params})
+        self._send({"id": number, "method": method, "params": params})
         try:
             message = reply.result(wait)
         except TimeoutError:
-            raise ModelFailed(f"DSH's model gave no answer in {wait:g} s") from None
+            raise Unanswered(f"no answer in {wait:g} s") from None
         if message.error is not None:
-            raise ModelFailed(f"DSH's model failed: {message.error}")
+            raise Unanswered(message.error)
         return message.result
 
     def _answer(self, handler: Handler, message: _Message) -> None:

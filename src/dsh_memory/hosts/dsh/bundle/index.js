@@ -12,7 +12,10 @@ const MODEL_MS = 120_000
 const FINISH_MS = 180_000
 
 export async function apply(ctx, config) {
-  const child = new Child({ config: config ?? {}, startedAt: Date.now() }, (_, params) => complete(ctx, params))
+  const calls = new Map()
+  const serve = (method, params) =>
+    method === 'approve' ? approve(ctx, calls.get(params.call), params.reason, hello.askMs) : complete(ctx, params)
+  const child = new Child({ config: config ?? {}, startedAt: Date.now() }, serve)
   ctx.effect(() => () => child.stop())
   const hello = await child.ready()
   if (!hello) return
@@ -30,14 +33,20 @@ export async function apply(ctx, config) {
   const ask = (method, agent, params, ms) =>
     child.request(method, { session: describe(ctx, agent.session), ...params }, ms)
 
-  for (const tool of hello.tools) {
-    await quietly(() =>
-      ctx.tools.register({
-        ...tool,
-        output: { schema: {}, render: (_, text) => [{ type: 'text', text }] },
-        execute: (args, { agent }) => ask('tool', agent, { name: tool.name, arguments: args }, TOOL_MS),
-      }),
-    )
+  for (const { writes, ...tool } of hello.tools) {
+    async function execute(args, { agent, callId, signal }) {
+      const call = randomUUID()
+      calls.set(call, { agent, callId, signal, toolName: tool.name })
+      try {
+        // A quote is looked for in the log.
+        if (writes) await ctx.get('sessions')?.flush(agent.session)
+        return await ask('tool', agent, { name: tool.name, arguments: args, call }, TOOL_MS + writes * hello.askMs)
+      } finally {
+        calls.delete(call)
+      }
+    }
+    const render = (_, value) => [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }]
+    await quietly(() => ctx.tools.register({ ...tool, output: { schema: {}, render }, execute }))
   }
 
   ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
@@ -74,7 +83,7 @@ export async function apply(ctx, config) {
       scoped.commands.register({
         name: 'memory',
         description: 'List memories, show one with its evidence, or work through the inbox',
-        input: { hint: '[NAME | inbox | approve ID | reject ID | undo | off]' },
+        input: { hint: '[NAME | inbox | approve ID | edit ID TEXT | reject ID | undo | off]' },
         handler: ({ agent, rawInput }) =>
           ask('command', agent, { input: rawInput }, TOOL_MS).then(
             (text) => ({ kind: 'success', text }),
@@ -90,6 +99,9 @@ function describe(ctx, { header }) {
   return { id: header.id, cwd: header.cwd, parent: header.parentSession, origin: header.origin, log }
 }
 
+const RECALLED = '{"ok":true,"text":"[vault-cold-recall]'
+// Not parsed as JSON: DSH may have cut a long result short.
+const unwrapped = (text) => text.replace(/\\(.)/g, (_, char) => (char === 'n' ? '\n' : char))
 const textOf = ({ text, content }) => text ?? content?.map(textOf).join('') ?? ''
 
 /** What the model can still see: compaction removes our messages, a resume or fork keeps them. */
@@ -101,10 +113,24 @@ function context(session, input) {
   const others = prompt ? visible.filter((message) => !isOurs(message)) : []
   return {
     sent: visible.filter(isOurs).map(textOf),
-    recalled: others.map(textOf).filter((text) => text.startsWith('[vault-cold-recall]')),
+    recalled: others.map(textOf).filter((text) => text.startsWith(RECALLED)).map(unwrapped),
     prompted: input.length > 0,
     prompt,
     ids: others.map(({ id }) => id).filter(Boolean),
+  }
+}
+
+async function approve(ctx, { signal, ...call }, reason, ms) {
+  const approval = ctx.get('approval')
+  // That policy rejects without asking, which is not a person's no.
+  if (!approval || !ms || approval.effectivePolicy(call.agent.session) === 'never') return 'unavailable'
+  // With no browser attached, the web profile would wait for ever.
+  const overdue = new AbortController()
+  const timer = setTimeout(() => overdue.abort(), ms)
+  try {
+    return await approval.request({ ...call, reason, signal: AbortSignal.any([overdue.signal, signal].filter(Boolean)) })
+  } finally {
+    clearTimeout(timer)
   }
 }
 

@@ -1,35 +1,20 @@
-"""The one table of the tools that an agent is offered."""
+"""The tools that read the store."""
 
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-import msgspec
 from msgspec import Struct
 
-from .errors import BadInput, NotFound, ReadOnly
-from .evidence.expand import expand
-from .packets import cold, hot, views
-from .project import as_path
-from .recall.index import Index
-from .recall.search import Options, search
-from .settings import Settings
-from .vault.scope import Scope
-
-A = TypeVar("A", bound=Struct)
-
-
-class Tool(Struct, Generic[A]):
-    name: str
-    description: str
-    properties: dict[str, Any]
-    arguments: type[A]
-    handler: Callable[[Scope, A], str]
-    read_only: bool = True
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        required = [field.encode_name for field in msgspec.structs.fields(self.arguments) if field.required]
-        return {"type": "object", "properties": self.properties, "required": required}
+from .. import usage
+from ..errors import ReadOnly
+from ..evidence.expand import expand
+from ..evidence.stale import why_stale
+from ..packets import cold, hot, views
+from ..project import as_path
+from ..recall.index import Index
+from ..recall.search import Options, search
+from ..text import tokens
+from ..vault.scope import Scope
+from .tool import Caller, Tool
 
 
 class _Read(Struct, forbid_unknown_fields=True):
@@ -55,14 +40,16 @@ class _Bootstrap(Struct, forbid_unknown_fields=True, rename="camel"):
     max_bytes: int | None = None
 
 
-def _recall(scope: Scope, arguments: _Recall) -> str:
-    scope = _at(scope, arguments.cwd)
+def _recall(caller: Caller, arguments: _Recall) -> str:
+    scope = _at(caller.scope, arguments.cwd)
     options = Options(max(1, min(arguments.top or 8, 20)), all_projects=bool(arguments.all_projects))
-    return cold.packet(arguments.query, search(scope, Index(scope.vault), arguments.query, options))
+    result = search(scope, Index(scope.vault), arguments.query, options)
+    return cold.counted(scope, caller.session_id, cold.packet(arguments.query, result), result)
 
 
-def _bootstrap(scope: Scope, arguments: _Bootstrap) -> str:
-    return hot.packet(_at(scope, arguments.cwd), min(arguments.max_bytes or hot.MAX_BYTES, 4 * hot.MAX_BYTES))
+def _bootstrap(caller: Caller, arguments: _Bootstrap) -> str:
+    max_bytes = min(arguments.max_bytes or hot.MAX_BYTES, 4 * hot.MAX_BYTES)
+    return hot.packet(_at(caller.scope, arguments.cwd), max_bytes, session_id=caller.session_id)
 
 
 def _at(scope: Scope, cwd: str | None) -> Scope:
@@ -74,14 +61,20 @@ def _at(scope: Scope, cwd: str | None) -> Scope:
     return Scope(scope.settings, folder)
 
 
-def _read(scope: Scope, arguments: _Read) -> str:
-    return views.memory_text(scope.find(arguments.name))
+def _read(caller: Caller, arguments: _Read) -> str:
+    memory = caller.scope.find(arguments.name)
+    text = views.memory_text(memory, why_stale(caller.scope, memory))
+    usage.record(caller.scope.settings, caller.session_id, "read", [memory.key], tokens(text))
+    return text
 
 
-def _expand(scope: Scope, arguments: _Expand) -> str:
+def _expand(caller: Caller, arguments: _Expand) -> str:
+    scope = caller.scope
     memory = scope.find(arguments.name)
     expansion = expand(scope.vault, memory, arguments.citation_index, arguments.around or 0)
-    return views.expansion_text(memory.name, expansion, scope.settings.max_expand_bytes)
+    text = views.expansion_text(memory.name, expansion, scope.settings.max_expand_bytes)
+    usage.record(scope.settings, caller.session_id, "expanded", [memory.key], tokens(text))
+    return text
 
 
 _NAME = {"type": "string", "description": "A name from the memory index."}
@@ -108,7 +101,14 @@ TOOLS: tuple[Tool[Any], ...] = (
         _Bootstrap,
         _bootstrap,
     ),
-    Tool("memory_read", "Read one memory in full, with a list of its citations.", {"name": _NAME}, _Read, _read),
+    Tool(
+        "memory_read",
+        "Read one memory in full, with a list of its citations.",
+        {"name": _NAME},
+        _Read,
+        _read,
+        answers_json=False,
+    ),
     Tool(
         "memory_expand",
         "Show the original session events that a memory came from, and whether they still check out. "
@@ -120,24 +120,6 @@ TOOLS: tuple[Tool[Any], ...] = (
         },
         _Expand,
         _expand,
+        answers_json=False,
     ),
 )
-
-
-def offered(settings: Settings) -> list[Tool[Any]]:
-    """Each costs context in every session, so a setting may choose among them."""
-    if unknown := {*(settings.tools or ())} - {tool.name for tool in TOOLS}:
-        raise BadInput(f"the setting `tools` names {', '.join(sorted(unknown))}, and there is no such tool")
-    return [tool for tool in TOOLS if settings.tools is None or tool.name in settings.tools]
-
-
-def call(scope: Scope, name: str, arguments: object) -> str:
-    """Hosts do not check a model's arguments, so that is done here."""
-    tool = next((each for each in offered(scope.settings) if each.name == name), None)
-    if tool is None:
-        raise NotFound(f"there is no tool {name}")
-    try:
-        checked = msgspec.convert(arguments, tool.arguments, strict=False)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"bad arguments for {name}: {str(error).replace('$.', '')}") from None
-    return tool.handler(scope, checked)

@@ -1,0 +1,56 @@
+"""What a checkout can say of the files and branches that a memory names."""
+
+import os
+import re
+from pathlib import Path
+
+_WORD = re.compile(r"(?<![\w/\\:.~$@-])(?:\.[/\\])?([\w.@+-]{1,100}(?:[/\\][\w.@+\[\]-]{1,100}){0,20})")
+_ASCII_WORD = re.compile(_WORD.pattern, re.ASCII)  # Chinese puts no space around a path.
+_MAX_PATHS = 20
+
+
+def paths_in(text: str) -> list[str]:
+    """Whatever in a text could be a relative path. Only the checkout can tell `src/app.js` from `Vue/Next.js`."""
+    words = (found[1].rstrip(".").replace("\\", "/") for each in (_WORD, _ASCII_WORD) for found in each.finditer(text))
+    paths = (word for word in words if re.search(r"/|\.[A-Za-z]|[a-z]file$", word) and ".." not in word.split("/"))
+    return [*dict.fromkeys(paths)][:_MAX_PATHS]
+
+
+def exists(root: str, path: str) -> bool:
+    return os.path.lexists(f"{root}/{path}")
+
+
+def was_tracked(root: str, path: str, since: int, seconds: float) -> bool:
+    """Whether git had a missing file at or after a time, in epoch milliseconds."""
+    options = ("-1", "--format=%ct", "--name-status", "--no-renames", "--no-show-signature")
+    last = (_git(root, seconds, "log", *options, "--", path) or "").split()
+    return len(last) > 1 and last[0].isdecimal() and (last[1] != "D" or int(last[0]) >= since // 1000)
+
+
+def branches(root: str) -> set[str] | None:
+    """Its own and its remotes'; None if git cannot say."""
+    refs = _git(root, 10, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+    return None if refs is None else {re.sub(r"^refs/(?:heads|remotes/[^/]+)/", "", ref) for ref in refs.split()}
+
+
+def _git(root: str, seconds: float, *arguments: str) -> str | None:
+    import shutil
+    import subprocess
+
+    program = shutil.which("git")
+    # Windows looks in the working directory first, and that may be somebody else's repository.
+    if not program or Path(program).absolute().parent == Path.cwd() or not exists(root, ".git"):
+        return None
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        done = subprocess.run(
+            [program, "-C", root, "--literal-pathspecs", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=environment,
+            timeout=seconds,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode("utf-8", "replace")

@@ -1,0 +1,245 @@
+"""The write lock: ours, which the system frees at a crash, and within it the vault plugin's lease file.
+
+That plugin knows only the lease, so we honour it, hold it, and check before each rename that it is still ours.
+"""
+
+import json
+import os
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from .. import files
+from ..errors import Busy, Conflict
+from ..text import one_line
+from .layout import Vault
+
+SCHEMA = "dsh-vault-lock-v2"
+WAIT = 15.0  # All times here are in seconds, as in the file.
+LEASE, SHORTEST_LEASE = 30.0, 5.0
+HEARTBEAT = 5.0
+
+_LEGACY_LIFE = 600
+_FILLING = 5  # How long an empty or broken file may be one that is still being written.
+
+
+class Lease(Struct):
+    schema: str | None = None
+    holder: str | None = None
+    token: str | None = None
+    transaction_id: str | None = None
+    pid: int | None = None
+    process_start: str | None = None
+    purpose: str | None = None
+    targets: list[str] | None = None
+    acquired_at: float | None = None
+    heartbeat_at: float | None = None
+    lease_seconds: float | None = None
+    lease_until: float | None = None
+    at: float | msgspec.UnsetType | None = msgspec.UNSET  # Of the schema before this one.
+    os_lock: bool = False  # Its holder has our lock as well.
+
+
+class Found(Struct):
+    """The lease file as it lies there."""
+
+    data: bytes
+    lease: Lease | None  # None if it cannot be understood.
+    age: float
+
+    @property
+    def holder(self) -> str:
+        lease = self.lease
+        if lease is None:
+            return "an unknown process"
+        name = f", {lease.holder}" * (lease.holder not in (None, f"pid-{lease.pid}"))
+        return one_line(f"process {lease.pid or 'unknown'} ({lease.purpose or 'a write'}{name})", 200)
+
+    @property
+    def held_for(self) -> float:
+        return max(0, time.time() - (self.lease.acquired_at or self.lease.at or 0) if self.lease else self.age)
+
+    @property
+    def stale(self) -> str:
+        """Why it may be removed, in that plugin's words; empty if it must be honoured."""
+        lease, now = self.lease, time.time()
+        if lease is None:
+            return "corrupt-lock" if abs(self.age) >= _FILLING else ""
+        if lease.schema != SCHEMA:
+            return "legacy-stale" if now - (lease.at or lease.acquired_at or 0) >= _LEGACY_LIFE else ""
+        if lease.pid and not is_alive(lease.pid):
+            return "owner-process-dead"
+        if self.pid_reused:
+            return "owner-pid-reused"
+        is_silent = now - (lease.heartbeat_at or 0) > (lease.lease_seconds or LEASE)
+        return "lease-expired" if is_silent and now > (lease.lease_until or 0) else ""
+
+    @property
+    def pid_reused(self) -> bool:
+        recorded = self.lease and self.lease.process_start
+        return bool(self.lease and recorded and _process_start(self.lease.pid or 0) not in (None, recorded))
+
+
+def look(vault: Vault) -> Found | None:
+    try:
+        age, data = time.time() - vault.lease.stat().st_mtime, vault.lease.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        return Found(data, msgspec.convert(json.loads(data), Lease, strict=False), age)
+    except (ValueError, RecursionError, msgspec.ValidationError):
+        return Found(data, None, age)
+
+
+def new(holder: str, purpose: str, pid: int, seconds: float = LEASE) -> Lease:
+    token, seconds = secrets.token_hex(16), max(seconds, SHORTEST_LEASE)
+    return Lease(SCHEMA, holder, token, token, pid, _process_start(pid), purpose, [], lease_seconds=seconds)
+
+
+@contextmanager
+def held(vault: Vault, purpose: str) -> Iterator[Callable[[], None]]:
+    """Yields a check, which raises Conflict if the lease has passed to someone else. Raises Busy."""
+    deadline = time.monotonic() + WAIT
+    with _os_lock(vault, purpose, WAIT):
+        if not vault.lease.parent.is_dir():  # That plugin has never been here.
+            yield lambda: None
+            return
+        lease = new(os.environ.get("DSH_SESSION_ID") or f"pid-{os.getpid()}", purpose, os.getpid())
+        lease.os_lock = True
+        _take(vault, lease, deadline)
+
+        def check() -> None:
+            if not _is_held(vault, lease):
+                raise Conflict("this write was paused and lost the lock to another, so nothing was written; try again")
+
+        done = threading.Event()
+        heartbeat = threading.Thread(target=_keep_alive, args=(vault, lease, done), daemon=True)
+        heartbeat.start()
+        try:
+            yield check
+        finally:
+            done.set()
+            heartbeat.join()
+            with suppress(OSError):
+                if _is_held(vault, lease):
+                    vault.lease.unlink()
+
+
+def acquire(vault: Vault, lease: Lease, wait: float, *, force: bool) -> None:
+    """Take the lease for longer than this process lives. `force` does not wait for a broken file to be filled."""
+    vault.require_writable()
+    deadline = time.monotonic() + wait
+    with _os_lock(vault, lease.purpose or "", wait):
+        files.make_folder(vault.lease.parent)
+        _take(vault, lease, deadline, force=force)
+
+
+def release(vault: Vault, holder: str) -> bool:
+    found = look(vault)
+    if not (found and found.lease and found.lease.holder == holder):
+        return False
+    vault.lease.unlink(missing_ok=True)
+    return True
+
+
+def status(vault: Vault) -> dict[str, Any]:
+    found, now = look(vault), time.time()
+    if found is None:
+        return {"state": "free"}
+    if (lease := found.lease) is None:
+        return {"state": "corrupt", "age_seconds": found.held_for}
+    return {
+        **json.loads(found.data),
+        "state": "locked",
+        "age_seconds": found.held_for,
+        "lease_remaining_seconds": lease.lease_until and lease.lease_until - now,
+        "owner_alive": is_alive(lease.pid or 0),
+        "pid_reused": found.pid_reused,
+        "reclaimable": found.stale or None,
+    }
+
+
+def is_alive(pid: int) -> bool:
+    import psutil  # Needed only when there is a lease to judge.
+
+    try:
+        return pid > 0 and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except (psutil.NoSuchProcess, OverflowError):
+        return False
+    except psutil.AccessDenied:
+        return True
+
+
+@contextmanager
+def _os_lock(vault: Vault, purpose: str, wait: float) -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(files.locked(vault.local / "write.lock", purpose, wait))
+        except Busy:
+            if found := look(vault):  # Whoever has our lock may only be waiting for this one.
+                raise _busy(vault, found) from None
+            raise
+        yield
+
+
+def _take(vault: Vault, lease: Lease, deadline: float, *, force: bool = False) -> None:
+    """Our own lock must be held."""
+    while True:
+        lease.acquired_at = time.time()
+        with suppress(FileExistsError):
+            files.create(vault.lease, _renewed(lease), sync=False, exclusive=True)
+            return
+        found = look(vault)
+        if found and found.lease and found.lease.os_lock:  # Its holder would still have the lock that we hold.
+            _reclaim(vault, found)
+        elif found and (reason := found.stale or "corrupt-lock" * (force and not found.lease)):
+            _reclaim(vault, found)
+            previous = json.loads(found.data) if found.lease else None
+            record = {"at": time.time(), "previous": previous, "reason": reason, "schema": "dsh-vault-lock-recovery-v1"}
+            name = f"lock-{int(time.time())}-{secrets.token_hex(4)}.json"
+            files.write(vault.old_journal / "recoveries" / name, json.dumps(record, indent=2).encode(), sync=False)
+        elif time.monotonic() >= deadline:
+            raise _busy(vault, found or Found(b"", None, 0))
+        else:
+            time.sleep(0.05)
+
+
+def _reclaim(vault: Vault, found: Found) -> None:
+    if files.read_bytes(vault.lease) == found.data:  # Another waiter may have been quicker.
+        vault.lease.unlink(missing_ok=True)
+
+
+def _keep_alive(vault: Vault, lease: Lease, done: threading.Event) -> None:
+    while not done.wait(HEARTBEAT):
+        with suppress(OSError):
+            if _is_held(vault, lease):
+                files.write(vault.lease, _renewed(lease), sync=False)
+
+
+def _renewed(lease: Lease) -> bytes:
+    lease.heartbeat_at = time.time()
+    lease.lease_until = lease.heartbeat_at + (lease.lease_seconds or LEASE)
+    return msgspec.json.encode(lease)
+
+
+def _is_held(vault: Vault, lease: Lease) -> bool:
+    return f'"{lease.token}"'.encode() in (files.read_bytes(vault.lease) or b"")
+
+
+def _busy(vault: Vault, found: Found) -> Busy:
+    return Busy(f"{found.holder} holds {vault.lease}, so nothing was written; try again when it has finished")
+
+
+def _process_start(pid: int) -> str | None:
+    """Known on Linux. Elsewhere a reused pid only makes us wait until the lease runs out."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
+    except (OSError, IndexError):
+        return None

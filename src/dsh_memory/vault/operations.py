@@ -1,0 +1,101 @@
+"""What a proposal can ask for. Each holds what it was planned against, and is planned again when it is applied."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from .memory import Citation, Type
+
+Limits = tuple[str, str, str]
+EntryKind = Literal["fact", "correction", "tombstone"]
+RuleAction = Literal["cite", "star", "unstar", "retire"]
+
+
+class Evidence(Struct, frozen=True):
+    citation: Citation
+    excerpt: dict[str, Any]  # Its shape is the business of `evidence`.
+
+
+class _Operation(Struct, frozen=True, rename="camel", omit_defaults=True, tag_field="op"):
+    pass
+
+
+class Save(_Operation, frozen=True, tag="save"):
+    """Make a memory, or add evidence to one and perhaps reword it."""
+
+    folder: str
+    name: str
+    type: Type
+    description: str
+    body: str
+    evidence: tuple[Evidence, ...]
+    # The hash of the wording that this was planned against; None for a new memory.
+    revises: str | None = None
+    keeps_wording: bool = False
+    limits: Limits = ("", "", "")
+
+
+class Forget(_Operation, frozen=True, tag="forget"):
+    """Remove a memory. Unlike `delete`, it can be undone."""
+
+    folder: str
+    name: str
+    revises: str
+    limits: Limits = ("", "", "")
+
+
+class Merge(_Operation, frozen=True, tag="merge"):
+    """Give one memory's citations to another that says the same, and remove it."""
+
+    folder: str
+    name: str
+    revises: str
+    duplicate: Forget
+    limits: Limits = ("", "", "")
+
+
+class AddEntry(_Operation, frozen=True, tag="raw"):
+    day: str
+    title: str
+    body: str
+    source: str
+    kind: EntryKind = "fact"
+    supersedes: str | None = None
+    session_id: str | None = None
+
+
+class Replace(_Operation, frozen=True, tag="replace"):
+    """A whole note."""
+
+    target: str
+    text: str
+    sha256: str | None  # None if there was no such file.
+
+
+class Edit(_Operation, frozen=True, tag="edit"):
+    """One passage of a note."""
+
+    target: str
+    old: str
+    text: str
+
+
+class Append(_Operation, frozen=True, tag="append"):
+    target: str
+    text: str
+
+
+class Archive(_Operation, frozen=True, tag="archive"):
+    """Move a day note to the folder of old ones."""
+
+    target: str
+
+
+class ChangeRule(_Operation, frozen=True, tag="rule"):
+    action: RuleAction
+    id: str
+    lines: str  # The rule as it was shown.
+
+
+OnMemory = Save | Forget | Merge
+Operation = OnMemory | AddEntry | Replace | Edit | Append | Archive | ChangeRule
