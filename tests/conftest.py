@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from dsh_memory.cli import cli as command
 from dsh_memory.settings import config_path
 
+from support.agent import Agent
 from support.logs import Logs
 from support.model_server import ModelServer
 from support.notes import Notes
@@ -83,6 +84,11 @@ class Cli:
 @pytest.fixture
 def cli():
     return Cli()
+
+
+@pytest.fixture
+def agent(home):
+    return Agent(home / "shop")
 
 
 @pytest.fixture

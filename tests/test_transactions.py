@@ -1,65 +1,12 @@
-"""A write is whole or absent, whatever happens to the writer."""
+"""Undo, proposals that are out of date, and the bounds of the store."""
 
-import itertools
 import json
-import shutil
-import subprocess
 import sys
 
 import pytest
 
 from dsh_memory import files
 from dsh_memory.errors import Busy
-
-# A real process, which dies without any clean-up just before its nth step on the disk.
-DYING = """
-import os, sys, dsh_memory
-left = int(sys.argv[1])
-def hook(event, args):
-    global left
-    if event in ("os.rename", "os.remove") or (event == "open" and "a" in str(args[1])):
-        left -= 1
-        if left < 0:
-            os._exit(9)
-store = dsh_memory.open()
-import filelock
-sys.addaudithook(hook)
-store.remember("New", "x")
-"""
-
-
-def die_at(step):
-    return subprocess.run([sys.executable, "-c", DYING, str(step)], check=False).returncode != 0
-
-
-def test_a_writer_killed_at_any_step_leaves_the_change_whole_or_absent(cli, vault):
-    seen = set()
-    for step in itertools.count():
-        shutil.rmtree(vault, ignore_errors=True)
-        cli("remember", "Old", "--name", "x")
-        died = die_at(step)
-        cli("remember", "Next", "--name", "y")
-        body = cli.json("show", "x")["body"]
-        seen.add((died, body))
-        assert cli.json("expand", "x")["events"][0]["text"] == body
-        assert len(cli.json("history")) == len([*(vault / "evidence").iterdir()]) == (3 if body == "New" else 2)
-        assert cli.problems() == ""
-        if not died:
-            break
-    assert seen == {(True, "Old"), (True, "New"), (False, "New")}
-
-
-def test_recovery_keeps_a_hand_edit_made_after_the_crash(cli, vault):
-    cli("remember", "Old", "--name", "x")
-    file = vault / "cited" / "shop" / "x.md"
-    next(
-        step
-        for step in itertools.count()
-        if die_at(step) and (vault / ".dsh-memory/local/pending/manifest.json").exists()
-    )
-    file.write_bytes(edited := file.read_bytes() + b"Mine\n")
-    cli("remember", "Next")
-    assert file.read_bytes() == edited
 
 
 def test_a_waiter_gives_up_and_names_the_holder(tmp_path):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import date, timedelta
 
 
 class Notes:
@@ -22,6 +23,17 @@ class Notes:
         path = self.root / f"memory/events/{day}.raw.md"
         old = path.read_bytes().decode() if path.exists() else f"# {day} raw\n\n"
         return self.write(path, old + entry(id, title, body, supersedes, type))
+
+    def history(self, entries, per_day=20):
+        """That many entries, each with its section in a day note, on the days before 2026."""
+        for start in range(0, entries, per_day):
+            day = date(2025, 12, 31) - timedelta(start // per_day)
+            facts = {
+                n: f"Service s{n} listens on port {n} since release r{n % 97}." for n in range(start, start + per_day)
+            }
+            raw = "".join(entry(f"{n:032x}"[::-1], f"Service s{n}", text) for n, text in facts.items())
+            self.write(f"memory/events/{day}.raw.md", f"# {day} raw\n\n{raw}")
+            self.day(day, **{f"Service_s{n}": text for n, text in facts.items()})
 
 
 def entry(id, title, body, supersedes=None, type=None):

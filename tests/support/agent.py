@@ -1,0 +1,22 @@
+"""Calls the tools as a host does, with a person who answers as the test says."""
+
+from dsh_memory import settings, tools
+from dsh_memory.vault.scope import Scope
+
+
+class Agent:
+    def __init__(self, cwd):
+        self.cwd, self.log, self.asked = cwd, None, []
+        self.answer = lambda: "absent"
+
+    def __call__(self, tool, **arguments):
+        session, log = (self.log.header["id"], self.log.path) if self.log else ("s0", None)
+        caller = tools.Caller(Scope(settings.load()[0], str(self.cwd)), session, log, self._ask)
+        return tools.call(caller, tool, arguments)
+
+    def write(self, op, **arguments):
+        return self("memory_write", op=op, apply=True, **arguments)
+
+    def _ask(self, question):
+        self.asked.append(question)
+        return self.answer()

@@ -1,0 +1,112 @@
+"""Real processes that write to the store, and die, fail or pause at a chosen step on the disk.
+
+Run as a script, this serves one JSON request to a line. Each is carried out in a fork, which saves the start-up time.
+"""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+FINISHED, REFUSED, KILLED = 0, 1, 9
+
+
+class Writers:
+    def __init__(self):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._server = subprocess.Popen([sys.executable, __file__], encoding="utf-8", **pipes)
+
+    def start(self, *commands, step=-1, fault="kill", log=None):
+        """Returns the pid. The number of each command that succeeded is added to the file `log`."""
+        request = {"commands": [[*map(str, each)] for each in commands], "step": step, "fault": fault}
+        print(json.dumps(request | {"log": log and str(log)}), file=self._server.stdin, flush=True)
+        pid = int(self._server.stdout.readline())
+        assert pid > 1  # It may be sent a signal.
+        return pid
+
+    def wait(self):
+        return abs(int(self._server.stdout.readline()))
+
+    def run(self, *commands, **how):
+        self.start(*commands, **how)
+        return self.wait()
+
+    def close(self):
+        self._server.communicate()
+
+
+def _sabotage(step, fault):
+    """A step is any call that changes the disk. An append is two: it can be cut in the middle."""
+    left = step
+
+    def strike(can_fail=True):
+        nonlocal left
+        left -= 1
+        if left == -1 and fault in ("kill", "pause"):
+            os.kill(os.getpid(), signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
+        if left < 0 and fault == "full" and can_fail:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def hook(event, args):
+        if event == "open" and isinstance(args[2], int) and args[2] & (os.O_WRONLY | os.O_RDWR):
+            strike()
+        elif event in ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.truncate"):
+            strike(can_fail=event == "os.mkdir")
+
+    from dsh_memory import files
+
+    append, fsync = files.append, os.fsync
+
+    def torn(path, data, **how):
+        append(path, data[: len(data) // 2], **how)
+        append(path, data[len(data) // 2 :], **how)
+
+    def synced(handle):
+        strike()
+        fsync(handle)
+
+    files.append, os.fsync = torn, synced
+    sys.addaudithook(hook)
+
+
+def _write(commands, step, fault, log):
+    from dsh_memory.cli import cli
+
+    acknowledged = os.open(log or os.devnull, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    if step >= 0:
+        _sabotage(step, fault)
+    for number, command in enumerate(commands):
+        try:
+            cli(command)
+        except SystemExit as stop:
+            if stop.code:
+                return REFUSED
+        os.write(acknowledged, b"%d\n" % number)
+    return FINISHED
+
+
+def _serve():
+    import filelock  # noqa: F401
+
+    from dsh_memory.cli import cli
+
+    sys.dont_write_bytecode = True
+    for name in cli.list_commands(None):
+        cli.get_command(None, name)
+    for line in sys.stdin:
+        if not (pid := os.fork()):
+            code = 99
+            try:
+                code = _write(**json.loads(line))
+            finally:
+                os._exit(code)
+        print(pid, flush=True)
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
+
+
+if __name__ == "__main__":
+    _serve()
