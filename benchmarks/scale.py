@@ -1,4 +1,4 @@
-"""Memory and time of `dsh-memory learn` on one very large log, and on many logs that have not changed.
+"""Memory and time of `learn` and `review` on one very large log, and on many logs that have not changed.
 
     python benchmarks/scale.py [--megabytes 200] [--sessions 1000]
 
@@ -6,7 +6,6 @@ The logs are made up, in DSH's format 4. Needs Linux or macOS, for a child's pea
 """
 
 import argparse
-import json
 import os
 import random
 import subprocess
@@ -53,20 +52,21 @@ def large_log(logs, megabytes):
     return log.path
 
 
-def learn(title, home, path, **environment):
+def measure(title, home, *arguments, **environment):
     start = time.perf_counter()
-    command = [sys.executable, "-c", COUNTING, "learn", path, "--json"]
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-        child = subprocess.Popen(command, stdout=out, stderr=errors, env={"HOME": str(home), **environment})
+    command = [sys.executable, "-c", COUNTING, *arguments, "--json"]
+    with tempfile.TemporaryFile() as errors:
+        child = subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=errors, env={"HOME": str(home), **environment}
+        )
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
-        out.seek(0)
         errors.seek(0)
         if status:
             sys.exit(errors.read().decode())
-        report, opened = json.load(out), int(errors.read().split()[-1])
+        opened = int(errors.read().split()[-1])
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{title:<38}{seconds:7.2f} s {peak:6.0f} MiB {opened:6} logs opened {len(report['added']):5} saved")
+    print(f"{title:<38}{seconds:7.2f} s {peak:6.0f} MiB {opened:6} logs opened")
     return seconds
 
 
@@ -78,18 +78,22 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         large = large_log(Logs(folder / "large", "/project"), options.megabytes)
-        learn(f"one log of {options.megabytes} MB, no model", folder / "a", large)
+        measure(f"one log of {options.megabytes} MB, no model", folder / "a", "learn", large)
+        measure("review of it", folder / "a", "review", "--all-workspaces", "--days", "99999")
         server = ModelServer()
         endpoint = {"DSH_MEMORY_MODEL_URL": f"{server.url}/v1", "DSH_MEMORY_MODEL": "scripted"}
-        learn("the same, up to the daily token cap", folder / "b", large, **endpoint)
+        measure("the same, up to the daily token cap", folder / "b", "learn", large, **endpoint)
         server.close()
 
-        many = Logs(folder / "many", "/project")
+        many = Logs(folder / "many" / "sessions", "/project")
         for number in range(options.sessions):
-            many(*(row for each in range(5) for row in turn(5 * number + each)))
-        first = learn(f"{options.sessions:,} sessions", folder / "c", many.root)
-        again = learn("the same, unchanged", folder / "c", many.root)
-        print(f"The second run took {again / first:.1%} of the first.")
+            many(*(row for each in range(5) for row in turn(5 * number + each)), f"No, that's wrong. {prose(12)}")
+        review = ["review", "--all-workspaces", "--max-sessions", str(options.sessions)]
+        for command in (["learn", many.root], review):
+            home, host = folder / command[0], {"DSH_HOME": str(many.root.parent)}
+            first = measure(f"{command[0]} of {options.sessions:,} sessions", home, *command, **host)
+            again = measure("the same, unchanged", home, *command, **host)
+            print(f"The second run took {again / first:.1%} of the first.")
 
 
 if __name__ == "__main__":

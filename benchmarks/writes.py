@@ -3,7 +3,7 @@
     python benchmarks/writes.py [--plugin CHECKOUT]
 
 Each vault has entries, their day notes, and a finished transaction of the vault plugin's for every entry, as one that
-it had filled would. With a checkout of zhujunpeng12/dsh-memory-system, its writers are timed in a vault of the same kind.
+it had filled would. With a checkout of zhujunpeng12/dsh-memory-system, its writers are timed in such a vault too.
 """
 
 import argparse
@@ -95,9 +95,7 @@ def compare(title, measure, empty, full):
 def together(title, environment, script):
     times, seconds = write(environment, script, WRITERS, CHANGES)
     stored = Path(environment["MEMORY_VAULT"], "memory/events/2026-01-01.raw.md").read_text("utf-8").count("## Fact")
-    print(
-        f"{title}: {len(times) / seconds:.1f} writes a second; {len(times)} of {WRITERS * CHANGES} acknowledged, {stored} stored"
-    )
+    print(f"{title}: {len(times) / seconds:.1f} writes a second; {len(times)} acknowledged, {stored} stored")
     return len(times) / seconds
 
 

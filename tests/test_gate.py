@@ -57,6 +57,7 @@ def test_expect_write_wants_an_entry_of_today_and_its_summary(cli, notes, agent)
 )
 def test_a_problem_fails_the_gate_and_leads_the_hot_packet(cli, notes, name, content, cause):
     notes.write("memory/user_profile.md", "# Profile\n\nLikes tabs.\n")
+    notes.write("memory/rules.md", "# Rules\n")
     notes.write(name, content)
     assert cause in problems(cli)
     assert cause in cli("bootstrap").stdout.partition("Likes tabs")[0]

@@ -97,6 +97,13 @@ def test_a_rejected_change_is_not_proposed_again(cli, notes):
     assert cli.json("govern", "--propose")["proposed"] == []
 
 
+def test_a_summary_is_not_added_after_one_was_written_by_hand(cli, notes):
+    notes.entry(DAY, "a" * 32, "Fonts", "Invoices use Inter.")
+    proposed = cli.json("govern", "--propose")["proposed"]
+    notes.day(DAY, Fonts="Mine.")
+    assert "has “Fonts” by now" in cli("approve", *proposed, code=1).stderr
+
+
 def test_a_section_that_restates_a_superseded_entry_is_found(cli, notes):
     notes.entry(DAY, "a" * 32, "Staging port", "Staging is on 8443.")
     notes.day(DAY, Staging_port="Staging is on 8443.")

@@ -70,6 +70,20 @@ def test_a_proposal_outlives_a_citation_but_not_a_rewording(cli, vault, notes):
     assert (read(vault, "rules")["1"][:2], b"things plainly" in file.read_bytes()) == ((2, True), True)
 
 
+def test_a_rule_that_is_cited_meanwhile_is_not_retired(cli, notes):
+    notes.write("memory/rules.md", RULES)
+    [retire] = cli.json("rule", "retire", "5", "--propose")["proposed"]
+    cli("rule", "cite", "5", "--apply")
+    assert "has changed" in cli("approve", retire, code=1).stderr
+
+
+def test_sync_does_not_empty_the_core_file_when_the_rules_are_missing(cli, vault, notes):
+    notes.write("memory/rules-core.md", "1. ⏱×3 Squash.\n")
+    assert "rules.md is missing" in cli("gate", code=1).stdout
+    assert "put it back" in cli("rule", "sync", code=1).stderr
+    assert [*read(vault, "rules-core")] == ["1"]
+
+
 def test_sync_follows_the_least_count(cli, vault, notes, monkeypatch):
     notes.write("memory/rules.md", RULES)
     assert cli.json("rule", "sync") == {"core": 1}

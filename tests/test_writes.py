@@ -138,6 +138,15 @@ def test_a_replace_keeps_line_ends_bom_and_mode(cli, notes, home):
     assert (note.read_bytes().decode(), stat.S_IMODE(note.stat().st_mode)) == ("\ufeff# shop\r\nNew\r\n", 0o640)
 
 
+def test_a_replace_mends_a_note_in_another_encoding(cli, notes, agent):
+    note, agent.answer = notes.write(NOTE, "端口".encode("gbk")), lambda: "approved"
+    assert "leave it out" in agent.write("replace", target=NOTE, oldText="", newText="端口")["error"]
+    assert agent.write("replace", target=NOTE, newText="端口")["saved"]
+    assert ("4 bytes that are not UTF-8" in agent.asked[0], note.read_bytes()) == (True, "端口".encode())
+    cli("undo")
+    assert note.read_bytes() == "端口".encode("gbk")
+
+
 def test_a_write_without_an_op_is_an_error(agent):
     reply = agent("memory_write", apply=True, **ENTRY)
     assert (reply["ok"], reply["saved"], "op is missing" in reply["error"]) == (False, False, True)

@@ -48,6 +48,10 @@ class Activity:
         logs = (files.read_bytes(self._tokens(date.today() - timedelta(back))) for back in range(days))
         return sum(int(line) for log in logs for line in (log or b"").split() if line.isdigit())
 
+    def spent_in_all(self) -> int:
+        logs = map(Path.read_bytes, self._folder.glob("tokens/*.log"))
+        return sum(int(line) for log in logs for line in log.split() if line.isdigit())
+
     def _failure(self, topic: str) -> Path:
         return self._folder / "failures" / f"{digest(topic)}.json"
 

@@ -21,16 +21,19 @@ class Use(Struct):
     how: How
     keys: list[str]
     tokens: int = 0  # What the text cost the session.
+    flagged: list[str] = []  # Those of the keys that were marked as stale.
 
 
 def key(*names: str) -> str:
     return digest(*(name.casefold() for name in names))[:12]
 
 
-def record(settings: Settings, session: str, how: How, keys: Iterable[str], tokens: int = 0) -> None:
+def record(
+    settings: Settings, session: str, how: How, keys: Iterable[str], tokens: int = 0, flagged: Iterable[str] = ()
+) -> None:
     """Never raises: counting must not cost a session its packet."""
     if session and settings.mode == "on":
-        line = msgspec.json.encode(Use(now(), session, how, [*keys], tokens)) + b"\n"
+        line = msgspec.json.encode(Use(now(), session, how, [*keys], tokens, [*flagged])) + b"\n"
         with suppress(OSError):
             files.append(settings.state_path / "usage" / f"{date.today():%Y-%m}.jsonl", line, sync=False)
 

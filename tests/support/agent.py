@@ -6,12 +6,12 @@ from dsh_memory.vault.scope import Scope
 
 class Agent:
     def __init__(self, cwd):
-        self.cwd, self.log, self.asked = cwd, None, []
+        self.cwd, self.log, self.asked, self.is_subagent = cwd, None, [], False
         self.answer = lambda: "absent"
 
     def __call__(self, tool, **arguments):
         session, log = (self.log.header["id"], self.log.path) if self.log else ("s0", None)
-        caller = tools.Caller(Scope(settings.load()[0], str(self.cwd)), session, log, self._ask)
+        caller = tools.Caller(Scope(settings.load()[0], str(self.cwd)), session, log, self._ask, self.is_subagent)
         return tools.call(caller, tool, arguments)
 
     def write(self, op, **arguments):

@@ -25,7 +25,7 @@ def assistant(text):
     return {"type": "assistant/message", "data": {"message": _message("assistant", text, {"kind": "model"})}}
 
 
-def tool(name, result, *, error=False, version=4):
+def tool(name, result, *, error=False, version=4, **arguments):
     """A call and its result."""
     call = f"c{next(_ids)}"
     message = _message("tool", result, {"kind": "tool", "callId": call}) | {"isError": error}
@@ -33,9 +33,13 @@ def tool(name, result, *, error=False, version=4):
         block = {"type": "tool-result", "content": message["content"], "isError": message.pop("isError")}
         message["content"] = [block]
     return [
-        {"type": "tool/call", "data": {"callId": call, "name": name, "arguments": "{}"}},
+        {"type": "tool/call", "data": {"callId": call, "name": name, "arguments": json.dumps(arguments)}},
         {"type": "tool/result", "data": {"message": message}},
     ]
+
+
+def shell(command, result="(no output)", code=0):
+    return tool("bash", result + f"\n[exit code: {code}]" * bool(code), command=command)
 
 
 def frame(*rows):

@@ -40,6 +40,7 @@ class ModelServer:
         self.distil_requests = []
         self.headers = []
         self.agent_replies = []
+        self.agent = lambda request: self.agent_replies.pop(0) if self.agent_replies else Reply("Done.")
         self.distil = lambda text: facts()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.script = self
@@ -53,7 +54,7 @@ class ModelServer:
     def reply(self, request):
         if request.get("tools"):
             self.agent_requests.append(request)
-            return self.agent_replies.pop(0) if self.agent_replies else Reply("Done.")
+            return self.agent(request)
         self.distil_requests.append(request)
         return self.distil(text_of(request["messages"]))
 

@@ -20,6 +20,7 @@ _MODULES = {
     "changes": ["inbox", "approve", "reject", "history", "undo"],
     "writing": ["write", "rule"],
     "checking": ["gate", "govern", "lock", "probe"],
+    "reviewing": ["review", "ledger", "impact", "dispatch"],
 }
 
 

@@ -27,6 +27,7 @@ def gate(scope: Scope, closing: bool, expect_write: bool, remind: bool, today: d
     context = click.get_current_context()
     if context.args:
         tell(f"Warning: ignored {' '.join(context.args)}")
+    _warn_if_absent(scope)
     mode = quick.mode_of(closing=closing, expect_write=expect_write)
     verdict = quick.check(scope, mode, today.date() if today else None)
     if remind:
@@ -48,8 +49,11 @@ def govern(scope: Scope, max_items: int, propose: bool, today: datetime | None, 
     from ..upkeep import govern as slow  # The gate must not pay for it.
 
     report = slow.scan(scope, days["recent_days"], days["archive_days"], today.date() if today else None)
-    proposed = slow.propose(scope.vault, report.findings, max_items) if propose else []
+    proposed, passed_over = slow.propose(scope.vault, report.findings, max_items) if propose else ([], [])
+    _warn_if_absent(scope)
     output(as_json, report.data(max_items) | {"proposed": proposed}, report.text(max_items))
+    for reason in passed_over:
+        tell(f"Not proposed: {reason}")
     if propose:
         tell(f"\nAdded {count(len(proposed), 'proposal')} to the inbox." + " See `dsh-memory inbox`." * bool(proposed))
     elif not as_json and any(each.change for each in report.findings):
@@ -112,3 +116,8 @@ def probe(file: Path, needle: str | None, needle_file: Path | None, context: int
         lines += [f"  {each.text}" for each in invisible]
     output(as_json, {"matches": matches, "invisible": invisible}, "\n".join(lines))
     click.get_current_context().exit(bool(needle and not matches))
+
+
+def _warn_if_absent(scope: Scope) -> None:
+    if not (scope.vault.root.exists() or scope.vault.home.exists()):
+        tell(f"Note: there is no store at {scope.vault.root} yet, so there was nothing to check.")

@@ -2,10 +2,10 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -18,24 +18,15 @@ from ..packets import views
 from ..redact import redact
 from ..text import count
 from ..vault.scope import Scope
+from .progress import Progress
 from .shared import event_fields, output, scoped, tell
-
-T = TypeVar("T")
 
 _ASK_ABOVE = 50_000  # Tokens.
 
 
-class _Terminal(run.Watcher):
+class _Terminal(Progress):
     def __init__(self, scope: Scope, yes: bool) -> None:
         self._distill, self._yes = scope.settings.distill, yes
-
-    def track(self, items: Sequence[T], doing: str) -> Iterable[T]:
-        if not items or not sys.stderr.isatty():
-            return items
-        from rich.console import Console
-        from rich.progress import track
-
-        return track(items, doing, console=Console(stderr=True), transient=True)
 
     def agree(self, sessions: int, tokens: Callable[[], int]) -> bool:
         estimate = tokens()

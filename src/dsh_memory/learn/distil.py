@@ -66,15 +66,17 @@ def prompt(window: Window, memories: list[Memory]) -> str:
     return "\n".join(["Existing memories:", *(related or ["(none)"]), "", "New events:", *window.lines])
 
 
-def parse(reply: str) -> tuple[list[Fact], list[str]]:
-    """The facts, and why any item was passed over. Raises ModelFailed if there is no whole answer."""
+def parse(reply: str) -> tuple[list[Fact], list[str], object]:
+    """The facts, why any item was passed over, and what it gave as corrections. Raises ModelFailed."""
     answer = re.sub(r"(?s)^.*</think>|<think>.*", "", reply).strip()
     if not answer:
         raise ModelFailed("the model gave no answer, or only reasoning; raise distill.maxTokens or use another model")
-    items = _items(answer)
+    found = _answer(answer)
+    items = found["memories"]
     facts = [fact for item in items[:MAX_FACTS] if (fact := _fact(item))]
     problems = ["the model gave a memory without a quote or without text"] * (len(items[:MAX_FACTS]) - len(facts))
-    return facts, problems + [f"the model gave more than {MAX_FACTS} memories at once"] * (len(items) > MAX_FACTS)
+    problems += [f"the model gave more than {MAX_FACTS} memories at once"] * (len(items) > MAX_FACTS)
+    return facts, problems, found.get("corrections")
 
 
 def _lines(event: Event, budget: int, offset: int) -> Iterator[tuple[str, int]]:
@@ -98,15 +100,15 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _items(answer: str) -> list[Any]:
+def _answer(answer: str) -> dict[str, Any]:
     """Models wrap JSON in fences and remarks, so take the last object of the right shape."""
     for start in reversed([*re.finditer(r'\{\s*"(?!action"|name")', answer)][-200:]):
         try:
             value = json.JSONDecoder(strict=False).raw_decode(answer, start.start())[0]
         except (ValueError, RecursionError):
             continue
-        if isinstance(items := value.get("memories"), list):
-            return items
+        if isinstance(value.get("memories"), list):
+            return dict(value)
     raise ModelFailed(
         'the model\'s reply is not a whole {"memories": […]} object; if it was cut off, raise distill.maxTokens'
     )

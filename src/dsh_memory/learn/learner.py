@@ -17,7 +17,7 @@ from ..vault.decisions import Decisions
 from ..vault.draft import Draft
 from ..vault.layout import Vault
 from ..vault.transaction import Transaction, new_run, transaction
-from . import cues, distil
+from . import cues, distil, marks
 from .cursor import Cursor, Cursors
 from .fact import Fact
 from .report import Report, Skipped
@@ -95,7 +95,7 @@ class Learner:
                     if reply is None:
                         self._report.waiting += 1
                         return
-                    facts, problems = distil.parse(reply)
+                    facts, problems, corrections = distil.parse(reply)
                 except ModelFailed as error:
                     self._fail(record, cursor, error)
                     return
@@ -104,6 +104,8 @@ class Learner:
                         judge.refuse(problem)
                     for fact in facts:
                         judge.consider(fact, window.events)
+                if not self._dry_draft:
+                    marks.add(self._vault.settings.state_path, record.session, corrections, window.events)
                 self._failures_in_a_row = cursor.failures = 0
                 self._activity.succeed(record.session.key)
             cursor.distilled, cursor.offset = window.end

@@ -58,9 +58,10 @@ def packet(query: str, result: Result, max_bytes: int = MAX_BYTES) -> str:
 def counted(scope: Scope, session_id: str, text: str, result: Result) -> str:
     """Note which memories and rules a session is given."""
     shown = [hit for hit in result.hits if f"ref {hit.ref}" in text]
-    keys = [usage.key(*hit.path.split("/")[1:]) for hit in shown if hit.source_type == MEMORY]
+    memories = {usage.key(*hit.path.split("/")[1:]): hit for hit in shown if hit.source_type == MEMORY}
+    keys, flagged = [*memories], (key for key, hit in memories.items() if hit.stale or hit.outdated)
     keys += [usage.key("rule", hit.title.rpartition("rule ")[2]) for hit in shown if hit.source_type == "rules"]
-    usage.record(scope.settings, session_id, "recalled", keys, tokens(text))
+    usage.record(scope.settings, session_id, "recalled", keys, tokens(text), flagged)
     return text
 
 

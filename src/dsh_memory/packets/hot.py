@@ -33,6 +33,7 @@ PROFILE, RULES, MEMORIES = "Profile", "Core rules", "Memories"
 DASH = " — "
 
 _BULLET = re.compile(r"^\s*[-*+] ")
+_STALE = "(STALE: "
 _GATE_SECONDS = 0.1  # For files that have changed since the gate last ran.
 _DAYS_BACK, _DAYS, _TITLES = 14, 3, 6
 
@@ -44,8 +45,9 @@ def packet(scope: Scope, max_bytes: int = MAX_BYTES, *, session_id: str = "", to
 
 def counted(scope: Scope, session_id: str, text: str, chosen: Sequence[Sequence[Item]]) -> str:
     """Note what a session is given."""
-    keys = (item.key for items in chosen for item in items if item.key)
-    usage.record(scope.settings, session_id, "shown", keys, tokens(text))
+    keyed = [item for items in chosen for item in items if item.key]
+    flagged = (item.key for item in keyed if _STALE in item.text)
+    usage.record(scope.settings, session_id, "shown", (item.key for item in keyed), tokens(text), flagged)
     return text
 
 
@@ -224,5 +226,5 @@ def _rule_item(rule: Rule) -> Item:
 def _memory_item(memory: Memory, stale: str) -> Item:
     # A session at the root is given what holds below it, and must know where.
     where = f" (only under {one_line(memory.path, 100)})" * bool(memory.path)
-    name, flag = one_line(memory.name, MAX_NAME).replace(DASH, " - "), f" (STALE: {stale})" * bool(stale)
+    name, flag = one_line(memory.name, MAX_NAME).replace(DASH, " - "), f" {_STALE}{stale})" * bool(stale)
     return Item(f"- {name}{DASH}{memory.summary}{where}{flag}", key=memory.key)

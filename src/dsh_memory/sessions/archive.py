@@ -1,7 +1,7 @@
 """Our redacted, compressed copy of sessions: what people and the assistant said, and the gist of tool calls."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from .. import files
 from ..errors import Unreadable
 from ..model import Route
 from ..redact import redact
-from ..text import clip, digest
+from ..text import clip, digest, tokens
 from . import discovery
 from .lines import lines, parse
 from .session import Event, Position, Session
@@ -67,8 +67,9 @@ class Archive:
     def record(self, key: str) -> Record | None:
         return files.read_cache(self._events_path(key).with_name(f"{key}.json"), Record)
 
-    def records(self) -> list[Record]:
-        return list(filter(None, (files.read_cache(path, Record) for path in self._state.glob("archive/*.json"))))
+    def records(self, but: Container[str] = ()) -> list[Record]:
+        paths = (path for path in self._state.glob("archive/*.json") if path.stem not in but)
+        return list(filter(None, (files.read_cache(path, Record) for path in paths)))
 
     def save(self, record: Record) -> None:
         files.write_cache(self._events_path(record.session.key).with_name(f"{record.session.key}.json"), record)
@@ -111,16 +112,18 @@ class Archive:
                 self.save(record)
         return record
 
-    def rewrite(self, key: str, change: Callable[[Event], Event]) -> None:
+    def rewrite(self, key: str, change: Callable[[Event], Event]) -> bool:
+        """Returns whether anything changed."""
         record = self.record(key)
         if record is None or all(change(event) == event for event in self.events(record)):
-            return
+            return False
         with self._lock(record.source):
             record = self.record(key) or record
             writer = _Writer(self._events_path(key), msgspec.structs.replace(record), fresh=True)
             for event in self.events(record):
                 writer.add(change(event))
             self.save(writer.finish())
+        return True
 
     def _read(
         self,
@@ -229,6 +232,8 @@ class _Writer:
 
 
 def _gist(event: Event) -> Event:
+    if event.role == "tool":
+        event = msgspec.structs.replace(event, tokens=tokens(event.text))
     if event.from_memory:  # These only repeat the store; kept, they would keep what is deleted from it.
         return event.with_text("")
     return cleaned(event, MAX_GIST if event.role == "tool" else MAX_MESSAGE)

@@ -12,13 +12,13 @@ from msgspec import Struct
 from ..errors import Unreadable
 from ..model import Route
 from ..text import digest
+from . import outcomes
 from .lines import lines, parse
 from .session import Event, Position, Role, Session
 
 HOST = "dsh"
 
 _NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?", re.IGNORECASE)
-_EXIT = re.compile(r"\[exit code: -?[1-9]\d*\]\s*$")
 # Rows of these families say that the log is one we understand, even before anyone has spoken.
 _BOOKKEEPING = ("permission/", "sandbox/", "approval/", "session/", "turn/", "step/", "agent/", "command/")
 
@@ -77,6 +77,14 @@ class _RequestHeader(Struct):
 
 class _Request(Struct):
     header: _RequestHeader
+
+
+class _Reason(Struct):
+    kind: str = ""
+
+
+class _TurnEnd(Struct):
+    reason: _Reason
 
 
 class _EndSeed(Struct):
@@ -157,6 +165,10 @@ class DshReader:
             case "request/header" if request := parse(row.data, _Request):
                 self.position.route = request.header.config
                 return None
+            case "turn/end" if end := parse(row.data, _TurnEnd):
+                # DSH says "interrupted" of a turn that a crash cut short.
+                self.position.interrupted = end.reason.kind == "aborted"
+                return None
             case _:
                 return None
         if message is None:
@@ -166,7 +178,9 @@ class DshReader:
         if role == "tool":
             return self._result(row, message)
         text = _text(message.content)
-        return Event(row.seq, role, text, message.id, int(row.time)) if text else None
+        interrupts = role == "human" and self.position.interrupted
+        self.position.interrupted &= not interrupts
+        return Event(row.seq, role, text, message.id, int(row.time), interrupts=interrupts) if text else None
 
     def _role(self, row: _Row, message: _Message) -> Role:
         if isinstance(row.surface_op, dict):
@@ -177,11 +191,10 @@ class DshReader:
         return "assistant" if row.type == "assistant/message" else "tool" if row.type == "tool/result" else "host"
 
     def _result(self, row: _Row, message: _Message) -> Event:
-        text = _text(message.content)
-        # DSH does not count a command's non-zero exit as an error.
-        failed = message.is_error or any(block.is_error for block in message.content) or bool(_EXIT.search(text[-60:]))
-        tool = self.position.calls.pop(message.source.call_id, None)
-        return Event(row.seq, "tool", text, message.id, int(row.time), tool, failed=failed)
+        call = message.source.call_id
+        tool = self.position.calls.pop(call, None)
+        event = Event(row.seq, "tool", _text(message.content), message.id, int(row.time), tool, answers=call)
+        return outcomes.judged(event, flagged=message.is_error or any(block.is_error for block in message.content))
 
 
 def _text(blocks: list[_Block]) -> str:

@@ -37,6 +37,10 @@ class Event(Struct, frozen=True, omit_defaults=True):
     anonymous: bool = False  # Nobody is known to have said it.
     speaker: str = ""  # A person's name, where the log gives one.
     hash: str = ""  # Of the original text, once `text` has been redacted or cut.
+    answers: str = ""  # The id of the call whose result it is.
+    errors: tuple[str, ...] = ()  # The classes of a result's failure.
+    tokens: int = 0  # Of a tool event's original text.
+    interrupts: bool = False  # The person stopped the agent before saying it.
 
     @property
     def from_memory(self) -> bool:
@@ -68,6 +72,7 @@ class Position(Struct, omit_defaults=True):
     counts: dict[str, int] = field(default_factory=dict)  # Rows so far of each session in a plain file.
     copies: int = 0  # The seq at which a fork's copies end.
     route: Route | None = None
+    interrupted: bool = False  # Since a person last spoke.
     understood: bool = False  # Whether any row was of a known kind.
     problem: str = ""  # The first thing that had to be passed over.
 

@@ -8,12 +8,12 @@ from ..errors import BadInput, Error, NotFound
 from ..redact import redact
 from ..settings import Settings
 from ..text import well_formed
-from . import checking, reading, writing
+from . import checking, reading, reviewing, writing
 from .tool import Answer, Caller, Result, Tool, failure
 
 __all__ = ["TOOLS", "Answer", "Caller", "call", "offered"]
 
-TOOLS: tuple[Tool[Any], ...] = (*reading.TOOLS, *writing.TOOLS, *checking.TOOLS)
+TOOLS: tuple[Tool[Any], ...] = (*reading.TOOLS, *writing.TOOLS, *checking.TOOLS, *reviewing.TOOLS)
 
 
 def offered(settings: Settings) -> list[Tool[Any]]:

@@ -5,16 +5,13 @@ from typing import Any
 from msgspec import Struct
 
 from .. import usage
-from ..errors import ReadOnly
 from ..evidence.expand import expand
 from ..evidence.stale import why_stale
 from ..packets import cold, hot, views
-from ..project import as_path
 from ..recall.index import Index
 from ..recall.search import Options, search
 from ..text import tokens
-from ..vault.scope import Scope
-from .tool import Caller, Tool
+from .tool import Caller, Tool, scope_at
 
 
 class _Read(Struct, forbid_unknown_fields=True):
@@ -41,7 +38,7 @@ class _Bootstrap(Struct, forbid_unknown_fields=True, rename="camel"):
 
 
 def _recall(caller: Caller, arguments: _Recall) -> str:
-    scope = _at(caller.scope, arguments.cwd)
+    scope = scope_at(caller.scope, arguments.cwd)
     options = Options(max(1, min(arguments.top or 8, 20)), all_projects=bool(arguments.all_projects))
     result = search(scope, Index(scope.vault), arguments.query, options)
     return cold.counted(scope, caller.session_id, cold.packet(arguments.query, result), result)
@@ -49,22 +46,15 @@ def _recall(caller: Caller, arguments: _Recall) -> str:
 
 def _bootstrap(caller: Caller, arguments: _Bootstrap) -> str:
     max_bytes = min(arguments.max_bytes or hot.MAX_BYTES, 4 * hot.MAX_BYTES)
-    return hot.packet(_at(caller.scope, arguments.cwd), max_bytes, session_id=caller.session_id)
-
-
-def _at(scope: Scope, cwd: str | None) -> Scope:
-    if not cwd:
-        return scope
-    folder = str(as_path(scope.cwd) / cwd)
-    if scope.settings.excludes(folder):
-        raise ReadOnly("memory is off in that folder")
-    return Scope(scope.settings, folder)
+    return hot.packet(scope_at(caller.scope, arguments.cwd), max_bytes, session_id=caller.session_id)
 
 
 def _read(caller: Caller, arguments: _Read) -> str:
     memory = caller.scope.find(arguments.name)
-    text = views.memory_text(memory, why_stale(caller.scope, memory))
-    usage.record(caller.scope.settings, caller.session_id, "read", [memory.key], tokens(text))
+    text = views.memory_text(memory, stale := why_stale(caller.scope, memory))
+    usage.record(
+        caller.scope.settings, caller.session_id, "read", [memory.key], tokens(text), [memory.key] * bool(stale)
+    )
     return text
 
 

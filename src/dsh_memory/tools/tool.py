@@ -7,6 +7,8 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from ..errors import ReadOnly
+from ..project import as_path
 from ..vault.scope import Scope
 
 A = TypeVar("A", bound=Struct)
@@ -24,6 +26,7 @@ class Caller(Struct):
     log: Path | None = None  # In which a quote is looked for.
     # Shows a text in the host's own prompt. The model has no part in the answer.
     ask: Callable[[str], Answer] = _nobody
+    is_subagent: bool = False
 
 
 class Tool(Struct, Generic[A]):
@@ -40,6 +43,16 @@ class Tool(Struct, Generic[A]):
     def schema(self) -> dict[str, Any]:
         required = [field.encode_name for field in msgspec.structs.fields(self.arguments) if field.required]
         return {"type": "object", "properties": self.properties, "required": required}
+
+
+def scope_at(scope: Scope, cwd: str | None) -> Scope:
+    """For a tool's `cwd` argument."""
+    if not cwd:
+        return scope
+    folder = str(as_path(scope.cwd) / cwd)
+    if scope.settings.excludes(folder):
+        raise ReadOnly("memory is off in that folder")
+    return Scope(scope.settings, folder)
 
 
 def failure(stdout: str = "", error: str = "") -> dict[str, Any]:

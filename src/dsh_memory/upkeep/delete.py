@@ -14,7 +14,9 @@ from msgspec.structs import replace
 from .. import files
 from ..errors import NotFound, Unreadable
 from ..evidence.mask import BLOCK, blank
+from ..learn import marks
 from ..recall.index import Index
+from ..review import trajectories
 from ..sessions.archive import Archive
 from ..sessions.session import Event, message_key
 from ..vault import journal, proposals, shelf
@@ -161,7 +163,8 @@ def _in_history(vault: Vault) -> Iterator[Memory]:
 
 def _mask_archive(staged: Transaction, words: _Words, spared: list[Citation]) -> None:
     """Each place is also recorded as a decision, so that it stays masked when the log is read again."""
-    archive = Archive(staged.vault.settings.state_path)
+    state = staged.vault.settings.state_path
+    archive = Archive(state)
     cited: dict[str, list[tuple[int, int]]] = {}
     for citation in words.citations:
         cited.setdefault(citation.message, []).append(citation.span)
@@ -176,7 +179,9 @@ def _mask_archive(staged: Transaction, words: _Words, spared: list[Citation]) ->
             places.update((key, span) for span in spans if event.role != "tool")
             return blank(event, spans + cited.get(key, []))
 
-        archive.rewrite(record.session.key, mask)
+        if archive.rewrite(record.session.key, mask):
+            marks.path_of(state, record.session).unlink(missing_ok=True)
+    trajectories.discard(state)
     for key, span in sorted(places):
         staged.decide(Decision(key, span, "deleted", staged.manifest.at))
 

@@ -102,6 +102,8 @@ def stale_core(vault: Vault) -> str:
         found = rules.parse(notes.read(vault, notes.CORE_RULES))
         if [*map(_gist, found)] == [*map(_gist, wanted)]:
             return ""
+        if not (vault.root / notes.RULES).exists():
+            return f"{notes.RULES} is missing, though {notes.CORE_RULES} has rules; put it back, or remove both"
     return f"{notes.CORE_RULES} no longer agrees with {notes.RULES}; run `dsh-memory rule sync`"
 
 

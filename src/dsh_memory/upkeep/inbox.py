@@ -13,7 +13,20 @@ from ..vault import proposals
 from ..vault.draft import Draft
 from ..vault.layout import USER, Vault
 from ..vault.memory import MAX_DESCRIPTION, Citation
-from ..vault.operations import AddEntry, Append, Archive, ChangeRule, Edit, Forget, Merge, Operation, Replace, Save
+from ..vault.operations import (
+    AddEntry,
+    AddRule,
+    Append,
+    Archive,
+    Brief,
+    ChangeRule,
+    Edit,
+    Forget,
+    Merge,
+    Operation,
+    Replace,
+    Save,
+)
 from ..vault.proposals import Proposal
 from ..vault.transaction import Transaction, transaction
 from .edits import checked_body
@@ -77,6 +90,10 @@ def describe(operation: Operation) -> str:
             return f"add the {operation.kind} entry “{one_line(operation.title, 80)}”"
         case ChangeRule():
             return f"{operation.action} rule {operation.id}"
+        case AddRule():
+            return "add a core rule"
+        case Brief():
+            return f"start “{one_line(operation.purpose, 80)}”"
         case Append():
             return f"append to {operation.target}"
         case Archive() | Edit() | Replace():
@@ -120,7 +137,7 @@ def reword(vault: Vault, proposal_id: str, new: dict[int, str]) -> Proposal:
         proposal = proposals.find(draft.inbox, proposal_id)
         numbered = enumerate(proposal.operations)
         operations = tuple(_with_text(each, new[number]) if number in new else each for number, each in numbered)
-        proposal = replace(proposal, operations=operations, wants_repeat=False)
+        proposal = replace(proposal, operations=operations, wants_repeat=False, reworded=True)
         _diff(vault, proposal)
         draft.propose(proposal, quietly=True)
     return proposal
@@ -138,7 +155,9 @@ def _text(operation: Operation) -> str | None:
         return operation.body.partition("\n\n> ")[0]
     if isinstance(operation, AddEntry):
         return operation.body
-    return operation.text if isinstance(operation, Replace | Edit | Append) else None
+    if isinstance(operation, Brief):
+        return operation.plan
+    return operation.text if isinstance(operation, Replace | Edit | Append | AddRule) else None
 
 
 def _with_text(operation: Operation, text: str) -> Operation:
@@ -146,6 +165,8 @@ def _with_text(operation: Operation, text: str) -> Operation:
         words = checked_body(text)
         quote = "".join(operation.body.partition("\n\n> ")[1:])
         return replace(operation, description=one_line(words, MAX_DESCRIPTION), body=words + quote, keeps_wording=False)
+    if isinstance(operation, Brief):
+        return replace(operation, plan=redact(text).strip())
     return replace(operation, body=redact(text)) if isinstance(operation, AddEntry) else replace(operation, text=text)
 
 

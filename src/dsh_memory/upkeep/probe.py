@@ -37,7 +37,7 @@ def read(path: Path) -> str:
 
 def invisible(text: str) -> tuple[list[Character], int]:
     """The first of them, and how many there are."""
-    kinds = {char for char in {*text} if not char.isprintable() and char != "\n"}
+    kinds = {char for char in {*text} if (not char.isprintable() and char != "\n") or "\ufe00" <= char <= "\ufe0f"}
     places = (place for place, char in enumerate(text) if char in kinds)
     return _characters(text, [*islice(places, _MAX_SHOWN)]), sum(map(text.count, kinds))
 

@@ -111,7 +111,9 @@ class Planner:
     def _replace(self, draft: Draft, request: Request) -> Replace | Edit:
         target, text = request.needs("target", "newText")
         name = note_edits.target(self._scope.vault, target)
-        note_edits.read(draft.staged, name)
+        if request.old_text == "":
+            raise BadInput("oldText is empty; leave it out to replace the whole note")
+        note_edits.read_to_replace(draft.staged, name)
         current = note_edits.sha256(draft.staged.read(self._scope.vault.root / name))
         expected = (request.expected_sha256 or "").strip().lower()
         if expected and not re.fullmatch("[0-9a-f]{64}", expected):

@@ -1,15 +1,17 @@
 """Previewing, applying and proposing changes, and what is reported of each."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from ..errors import Conflict, Error
 from ..redact import MARK
 from ..text import digest, now
 from ..vault import journal, lease, old_journal, rule_edits
+from ..vault.decisions import Decisions
 from ..vault.draft import Draft
 from ..vault.layout import Vault
 from ..vault.note_edits import sha256
@@ -94,6 +96,36 @@ def propose(vault: Vault, operations: Sequence[Operation], reason: str) -> str:
     with transaction(vault, "propose") as staged:
         Draft(staged).propose(waiting)
     return waiting.id
+
+
+def offer(vault: Vault, purpose: str, ready: Iterable[Proposal], most: int) -> tuple[list[str], list[str]]:
+    """Put in the inbox those that are not there, and were not rejected. Returns their ids, and why others were not."""
+    vault.require_writable()
+    decisions = Decisions(vault, without_undone=True)
+    chosen: dict[str, Proposal] = {}
+    passed_over = []
+    for each in ready:
+        try:
+            if decisions.on(each.key):
+                raise Conflict("you rejected it before")
+            if len(chosen) < most:
+                preview(vault, again(each.operations))
+                chosen[each.id] = each
+        except Error as error:
+            passed_over.append(f"{describe(each.operations[0])}: {error}")
+    if not chosen:
+        return [], passed_over
+    with transaction(vault, purpose) as staged:
+        draft = Draft(staged)
+        waiting = {each.id: each for each in draft.inbox if not each.lapsed}
+        new = [
+            each
+            for each in chosen.values()
+            if (old := waiting.get(each.id)) is None or (old.operations != each.operations and not old.reworded)
+        ]
+        for each in new:
+            draft.propose(each)
+    return [each.id for each in new], passed_over
 
 
 def sync_rules(vault: Vault) -> int:

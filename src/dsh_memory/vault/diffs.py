@@ -3,11 +3,12 @@
 import difflib
 import re
 
+from ..errors import Unreadable
 from ..redact import redact
 from ..text import printable
 from . import notes
 from .note_edits import common_ends
-from .transaction import Transaction
+from .transaction import Staged, Transaction
 
 _CONTEXT = 2
 _MAX_ALIGNED = 5000  # Lines. Aligning more can take minutes, so they are shown as all removed and all added.
@@ -35,6 +36,13 @@ def of_notes(staged: Transaction) -> list[str]:
         if name == notes.CORE_RULES or (name.startswith("memory/") and change.after is None):
             found.append(f"({change.note})")  # It only repeats the rules, or is moved as it is.
         elif name.startswith(("memory/", "projects/")) and name.lower().endswith(".md"):
-            before = None if change.before is None else notes.text_of(change.before, change.path)
+            before = None if change.before is None else _old_text(change)
             found.append(unified(before, notes.text_of(change.after or b"", change.path), name))
     return found
+
+
+def _old_text(change: Staged) -> str:
+    try:
+        return notes.text_of(change.before or b"", change.path)
+    except Unreadable:
+        return f"({len(change.before or b''):,} bytes that are not UTF-8 text)"

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from .. import files, repository
 from ..errors import BadInput, Conflict
 from ..text import digest, now, one_line
-from . import bindings, diffs, entry_edits, note_edits, notes, proposals, rule_edits, shelf
+from . import bindings, board, diffs, entry_edits, note_edits, notes, proposals, rule_edits, shelf
 from .decisions import Decision, Outcome
 from .layout import Vault, file_name
 from .memory import MAX_NAME, Citation, Memory, Wording, fold, render, text_hash
-from .operations import AddEntry, ChangeRule, Forget, Merge, OnMemory, Operation, Save
+from .operations import AddEntry, AddRule, Brief, ChangeRule, Forget, Merge, OnMemory, Operation, Save
 from .proposals import Proposal
 from .transaction import Transaction
 
@@ -106,7 +106,9 @@ class Draft:
     def stage(self, operation: Operation) -> None:
         """Raises Conflict if what it changes no longer reads as it did when it was planned."""
         rules = self._vault.root / notes.RULES
-        may_change_rules = isinstance(operation, ChangeRule) or getattr(operation, "target", "") == notes.RULES
+        may_change_rules = (
+            isinstance(operation, ChangeRule | AddRule) or getattr(operation, "target", "") == notes.RULES
+        )
         before = self.staged.read(rules) if may_change_rules else None
         match operation:
             case Save():
@@ -119,6 +121,11 @@ class Draft:
                 entry_edits.stage(self.staged, operation)
             case ChangeRule():
                 self._follow_rule(operation, rule_edits.stage(self.staged, operation))
+            case AddRule():
+                rule_edits.add(self.staged, operation)
+            case Brief():
+                board.open_for(self.staged, operation)
+                self._wordings.append((None, board.text_of(operation), f"brief {operation.id}"))
             case _:
                 note_edits.stage(self.staged, operation)
         if may_change_rules and self.staged.read(rules) != before:
@@ -174,10 +181,12 @@ class Draft:
         )
 
     def _follow_rule(self, change: ChangeRule, lines: str) -> None:
-        """Citing a rule must not spoil a waiting proposal to star it."""
+        """Citing a rule must not spoil a waiting proposal to star it, though it does one to retire it."""
         for proposal in [*self.inbox] if lines else ():
             operations = tuple(
-                replace(each, lines=lines) if isinstance(each, ChangeRule) and each.lines == change.lines else each
+                replace(each, lines=lines)
+                if isinstance(each, ChangeRule) and each.lines == change.lines and each.action != "retire"
+                else each
                 for each in proposal.operations
             )
             if operations != proposal.operations:

@@ -108,7 +108,10 @@ def _find(staged: Transaction, prefix: str) -> tuple[str, Entry, Header]:
         if len(wanted) >= 8 and header.id.startswith(wanted):
             found[header.id] = name, entry, header
     if len(found) != 1:
-        raise NotFound(f"there is {'more than one' if found else 'no'} entry {one_line(prefix, 40)!r} to supersede")
+        raise NotFound(
+            f"there is {'more than one' if found else 'no'} entry {one_line(prefix, 40)!r} to supersede"
+            + "; give at least 8 characters of its id" * (len(wanted) < 8)
+        )
     return found.popitem()[1]
 
 

@@ -39,7 +39,7 @@ def undo(vault: Vault, run: str | None = None) -> Receipt:
         for folder, manifest in reversed(transactions):
             # The core file last, when the rules are as they will be.
             for change in sorted(manifest.changes, key=lambda change: change.address == CORE_RULES):
-                if change.offset is None and not change.address.startswith(".dsh-memory/"):
+                if change.offset is None and (change.note or not change.address.startswith(".dsh-memory/")):
                     _revert(staged, folder, change)
             for entry in reversed(manifest.entries):
                 entry_edits.take_back(staged, entry)
@@ -73,7 +73,7 @@ def _choose(vault: Vault, run: str | None) -> tuple[Receipt, list[tuple[Path, Ma
             if receipt.undone:
                 raise Conflict(f"{receipt.id} has been undone already")
             return receipt, transactions
-    raise NotFound(f"no change {one_line(run, 40)!r} in `history`" if run else "there is nothing to undo")
+    raise NotFound(f"no change {one_line(run, 40)!r} in `history`" if run is not None else "there is nothing to undo")
 
 
 def _runs(vault: Vault) -> list[tuple[Receipt, list[tuple[Path, Manifest]]]]:

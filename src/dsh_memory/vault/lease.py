@@ -234,7 +234,9 @@ def _is_held(vault: Vault, lease: Lease) -> bool:
 
 
 def _busy(vault: Vault, found: Found) -> Busy:
-    return Busy(f"{found.holder} holds {vault.lease}, so nothing was written; try again when it has finished")
+    is_manual = found.lease and (found.lease.holder or "").startswith("shell-")
+    then = "run `dsh-memory lock release` in that shell" if is_manual else "try again when it has finished"
+    return Busy(f"{found.holder} holds {vault.lease}, so nothing was written; {then}")
 
 
 def _process_start(pid: int) -> str | None:

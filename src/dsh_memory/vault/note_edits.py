@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path, PurePosixPath
 
-from ..errors import BadInput, Conflict, NotFound
+from ..errors import BadInput, Conflict, NotFound, Unreadable
 from ..text import one_line
 from . import notes
 from .layout import SKELETON, Vault, file_name
@@ -70,6 +70,15 @@ def read(staged: Transaction, name: str) -> str:
     return notes.text_of(staged.read(path) or b"", path)
 
 
+def read_to_replace(staged: Transaction, name: str) -> str:
+    """A note in another encoding counts as empty, since to replace it is how it is mended. `undo` has its bytes."""
+    notes.require_size(path_of(staged.vault, name))
+    try:
+        return read(staged, name)
+    except Unreadable:
+        return ""
+
+
 def write(staged: Transaction, name: str, text: str, note: str) -> None:
     path = staged.vault.root / name
     old, new = _LINE.findall(read(staged, name)), _LINE.findall(text)
@@ -109,7 +118,7 @@ def sha256(data: bytes | None) -> str | None:
 
 def stage(staged: Transaction, operation: Replace | Edit | Append | Archive) -> None:
     name = target(staged.vault, operation.target)
-    old = read(staged, name)
+    old = read_to_replace(staged, name) if isinstance(operation, Replace) else read(staged, name)
     if isinstance(operation, Archive):
         _archive(staged, name)
         return
@@ -122,6 +131,8 @@ def stage(staged: Transaction, operation: Replace | Edit | Append | Archive) -> 
             raise Conflict(
                 f"{name} has changed since it was read (its SHA-256 is {sha256(data)}), so nothing was written"
             )
+        if data and not old:  # Nothing of it can be kept.
+            staged.write(staged.vault.root / name, b"")
         write(staged, name, text, f"{'wrote' if data is None else 'replaced'} {name}")
     elif isinstance(operation, Edit):
         passage = checked_text(operation.old, "the passage")
@@ -130,10 +141,13 @@ def stage(staged: Transaction, operation: Replace | Edit | Append | Archive) -> 
             raise Conflict(f"the passage to replace {why}, so nothing was written")
         write(staged, name, old.replace(passage, text), f"edited {name}")
     else:
-        write(staged, name, _extended(name, old, text), f"added to {name}")
+        headings = {line for line in text.split("\n") if line.startswith("## ")} if operation.once else set()
+        if there := headings.intersection(old.split("\n")):
+            raise Conflict(f"{name} has “{min(there)[3:]}” by now, so nothing was written")
+        write(staged, name, extended(name, old, text), f"{'added to' if old else 'made'} {name}")
 
 
-def _extended(name: str, old: str, text: str) -> str:
+def extended(name: str, old: str, text: str) -> str:
     if not text.strip():
         raise BadInput("there is no text to append")
     text = text.strip("\n") + "\n"

@@ -83,6 +83,7 @@ class Edit(_Operation, frozen=True, tag="edit"):
 class Append(_Operation, frozen=True, tag="append"):
     target: str
     text: str
+    once: bool = False  # Refuse if the note has come to have one of its headings.
 
 
 class Archive(_Operation, frozen=True, tag="archive"):
@@ -97,5 +98,24 @@ class ChangeRule(_Operation, frozen=True, tag="rule"):
     lines: str  # The rule as it was shown.
 
 
+class AddRule(_Operation, frozen=True, tag="add-rule"):
+    """A starred rule. It gets its number when it is written."""
+
+    text: str
+    why: str
+
+
+class Brief(_Operation, frozen=True, tag="brief"):
+    """Open a board for some work."""
+
+    id: str
+    project: str
+    purpose: str
+    success_criteria: str
+    plan: str
+    roles: str = ""
+    constraints: str = ""
+
+
 OnMemory = Save | Forget | Merge
-Operation = OnMemory | AddEntry | Replace | Edit | Append | Archive | ChangeRule
+Operation = OnMemory | AddEntry | Replace | Edit | Append | Archive | ChangeRule | AddRule | Brief

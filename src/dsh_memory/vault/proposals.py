@@ -10,7 +10,7 @@ from ..errors import NotFound, Unreadable
 from ..text import now, one_line
 from .layout import USER, Vault, children
 from .memory import Citation
-from .operations import OnMemory, Operation, Save
+from .operations import Brief, OnMemory, Operation, Save
 
 LAPSE_DAYS = 30
 
@@ -23,6 +23,7 @@ class Proposal(Struct, frozen=True, rename="camel"):
     score: float = 0.5
     # Held only because one mention is not enough: said again in another session, it is saved.
     wants_repeat: bool = False
+    reworded: bool = False  # By a person, whose words a later finding must not replace.
 
     @property
     def lapsed(self) -> bool:
@@ -35,6 +36,8 @@ class Proposal(Struct, frozen=True, rename="camel"):
     @property
     def folder(self) -> str:
         """The project that it concerns. Notes, rules and entries concern every one."""
+        if isinstance(self.operations[0], Brief):
+            return self.operations[0].project
         return next((each.folder for each in self.operations if isinstance(each, OnMemory)), USER)
 
     @property

@@ -1,15 +1,17 @@
 """Staging changes to rules, and the core file that is made from them."""
 
 import re
+import string
 
 from ..errors import BadInput, Conflict, NotFound
 from ..text import one_line
-from . import note_edits, rules
+from . import markdown, note_edits, rules
 from .notes import CORE_RULES, RETIRED_RULES, RULES
-from .operations import Append, ChangeRule, RuleAction
+from .operations import AddRule, Append, ChangeRule, RuleAction
 from .rules import RULE, Rule
 from .transaction import Transaction
 
+_REVIEWED = "From review"
 _CORE_HEAD = """# 经验规则（核心常驻层）
 > Made from memory/rules.md: change that file, not this one. 本文件自动生成，请改 memory/rules.md。
 > It holds each rule with a star after its count, or a count of at least {least}.
@@ -41,9 +43,29 @@ def stage(staged: Transaction, change: ChangeRule) -> str:
     return new
 
 
+def add(staged: Transaction, rule: AddRule) -> None:
+    text = note_edits.read(staged, RULES)
+    # A retired rule's number is not used again: its uses have been counted under it.
+    known = rules.parse(text) + rules.parse(note_edits.read(staged, RETIRED_RULES))
+    number = 1 + max((int(each.id.rstrip(string.ascii_lowercase)) for each in known), default=0)
+    last = markdown.sections(text)[-1:]
+    heading = f"## {_REVIEWED}\n\n" * (not last or last[0].path[-1:] != (_REVIEWED,))
+    lines = f"{heading}{number}. ⏱×0 ⭐ {one_line(rule.text)}\n   **Why:** {one_line(rule.why)}"
+    new = note_edits.extended(RULES, text, note_edits.checked_text(lines, "the rule"))
+    if str(number) not in (each.id for each in rules.parse(new)):
+        raise BadInput(f"{RULES} ends inside a comment or a code fence; close it first")
+    note_edits.write(staged, RULES, new, f"added rule {number}")
+
+
 def sync(staged: Transaction) -> int:
     """Returns how many core rules there are."""
     least = staged.vault.settings.core_min
+    if (
+        staged.read(staged.vault.root / RULES) is None
+        and not staged.manifest.undoes
+        and rules.parse(note_edits.read(staged, CORE_RULES))
+    ):
+        raise NotFound(f"{RULES} is missing, and {CORE_RULES} may be all that is left of it; put it back first")
     core = [rule for rule in rules.parse(note_edits.read(staged, RULES)) if rule.is_core(least)]
     blocks, section = [_CORE_HEAD.format(least=least)], ""
     for rule in core:

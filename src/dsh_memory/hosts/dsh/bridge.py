@@ -102,7 +102,9 @@ class Bridge:
             if method == "command":
                 return slash.run(scope, params["input"])
             ask = partial(self._ask, params["call"])
-            context = tools.Caller(scope, caller.id, Path(caller.log) if caller.log else None, ask)
+            context = tools.Caller(
+                scope, caller.id, Path(caller.log) if caller.log else None, ask, caller.origin == "subagent"
+            )
             return tools.call(context, params["name"], params.get("arguments") or {})
         except Exception as error:
             if method in ("step", "idle") or not isinstance(error, Error):

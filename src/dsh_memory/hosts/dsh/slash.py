@@ -3,9 +3,9 @@
 from ...errors import BadInput
 from ...evidence.expand import expand
 from ...evidence.stale import why_stale
-from ...packets import views
+from ...packets import reports, views
 from ...redact import redact
-from ...upkeep import inbox
+from ...upkeep import dispatch, inbox
 from ...vault import history, proposals
 from ...vault.scope import Scope
 
@@ -33,6 +33,8 @@ def run(scope: Scope, line: str) -> str:
             raise BadInput("say which, and how: /memory edit ID NEW TEXT")
         case "reject", ids:
             return f"Rejected {', '.join(inbox.reject(scope.vault, ids))}."
+        case "board", []:
+            return reports.dispatch_text(dispatch.run(scope, dispatch.Request()), whole=True)
         case "undo", [] | [_]:
             return f"Undid: {'; '.join(history.undo(scope.vault, *rest).changes)}."
     memory = scope.find(line.strip())

@@ -3,20 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from ...errors import Error, Unreadable
+from ...errors import Error as Error
+from ...errors import Unreadable
 from ...redact import redact
 from ...text import count, one_line
 from ...vault import notes
-from ...vault.decisions import Decisions
-from ...vault.draft import Draft
+from ...vault.decisions import Decisions as Decisions
+from ...vault.draft import Draft as Draft
 from ...vault.layout import Vault
-from ...vault.proposals import Proposal
+from ...vault.proposals import Proposal as Proposal
 from ...vault.scope import Scope
-from ...vault.transaction import transaction
+from ...vault.transaction import transaction as transaction
 from .. import days, writes
 from . import of_days, of_files, of_memories, of_rules
 from .finding import SEVERITIES, Finding
@@ -25,18 +27,19 @@ RECENT_DAYS, ARCHIVE_DAYS, MAX_ITEMS = 60, 120, 30
 
 
 class Report(Struct):
-    vault: str
+    vault: Path
+    home: Path
     findings: list[Finding]
 
     def data(self, max_items: int) -> dict[str, Any]:
         """In the vault plugin's shape."""
         categories = dict(sorted(Counter(each.category for each in self.findings).items()))
-        summary = {"mode": "dry-run/read-only", "vault": self.vault, "total": len(self.findings)}
+        summary = {"mode": "dry-run/read-only", "vault": str(self.vault), "total": len(self.findings)}
         candidates = [
             {
                 "category": each.category,
                 "severity": each.severity,
-                "evidence": each.evidence,
+                "evidence": "; ".join(map(self._absolute, each.evidence.split("; "))),
                 "detail": each.detail,
                 "suggested_action": each.action,
                 "automatic": False,
@@ -55,6 +58,9 @@ class Report(Struct):
             lines + [f"\n{len(self.findings) - max_items} more not shown."] * (len(self.findings) > max_items)
         )
 
+    def _absolute(self, place: str) -> str:
+        return str(self.home / place.removeprefix("cited/") if place.startswith("cited/") else self.vault / place)
+
 
 def scan(
     scope: Scope, recent_days: int = RECENT_DAYS, archive_days: int = ARCHIVE_DAYS, today: date | None = None
@@ -64,36 +70,21 @@ def scan(
     for each in findings:
         each.evidence, each.detail = one_line(each.evidence), one_line(redact(each.detail))
     findings.sort(key=lambda each: ([*SEVERITIES].index(each.severity), each.category, each.evidence.casefold()))
-    return Report(str(scope.vault.root), findings)
+    return Report(scope.vault.root, scope.vault.home, findings)
 
 
-def propose(vault: Vault, findings: list[Finding], most: int) -> list[str]:
-    """Put ready changes in the inbox, but none that is there already or that the person has rejected."""
-    decisions = Decisions(vault, without_undone=True)
-    chosen: dict[str, Proposal] = {}
-    for each in (each for each in findings if each.change):
-        reason = f"govern found {each.category}: {each.detail.removesuffix('.')}"
-        proposal = writes.proposal(each.change, reason, 0.2 if each.severity == "low" else 0.4)
-        if len(chosen) < most and not decisions.on(proposal.key) and _can_be_made(vault, each):
-            chosen[proposal.id] = proposal
-    if not chosen:
-        return []
-    with transaction(vault, "govern") as staged:
-        draft = Draft(staged)
-        waiting = {each.id: each.operations for each in draft.inbox if not each.lapsed}
-        new = [each for each in chosen.values() if waiting.get(each.id) != each.operations]
-        for proposal in new:
-            draft.propose(proposal)
-    return [each.id for each in new]
-
-
-def _can_be_made(vault: Vault, finding: Finding) -> bool:
-    vault.require_writable()
-    try:
-        writes.preview(vault, writes.again(finding.change))
-    except Error:
-        return False
-    return True
+def propose(vault: Vault, findings: list[Finding], most: int) -> tuple[list[str], list[str]]:
+    """Returns the ids of the new proposals, and why any ready change was passed over."""
+    ready = (
+        writes.proposal(
+            each.change,
+            f"govern found {each.category}: {each.detail.removesuffix('.')}",
+            0.2 if each.severity == "low" else 0.4,
+        )
+        for each in findings
+        if each.change
+    )
+    return writes.offer(vault, "govern", ready, most)
 
 
 def _findings(scope: Scope, recent_days: int, archive_days: int, today: date) -> Iterator[Finding]:
@@ -114,6 +105,7 @@ def _findings(scope: Scope, recent_days: int, archive_days: int, today: date) ->
         except Unreadable as error:
             yield Finding("file-unreadable", name, f"{error}.", "Until it is mended, it is not searched.")
     yield from of_rules.find(vault, read(notes.RULES) or "")
+    yield from of_rules.broken(scope)
     yield from of_days.of_entries(days.pair(names), read)
     yield from of_days.of_notes(names, read, today, recent_days, archive_days)
     yield from of_memories.find(scope, archive_days)

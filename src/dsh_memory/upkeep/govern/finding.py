@@ -12,7 +12,7 @@ SEVERITIES: dict[Severity, tuple[str, ...]] = {
     "high": ("lock-corrupt", "lock-stale", "transaction-corrupt", "transaction-pending", "rollback-failed", "secret"),
     "medium": (
         *("raw-unrefined", "raw-newer-than-event", "conflict-marker", "rule-promotion-review", "file-over-budget"),
-        *("file-unreadable", "core-stale", "rule-id-repeated", "rule-star-misplaced"),
+        *("file-unreadable", "core-stale", "rule-id-repeated", "rule-star-misplaced", "rule-broken"),
         *("memory-conflict", "citation-changed", "file-missing"),
     ),
     "low": (

@@ -13,6 +13,7 @@ from ...vault.entries import Entry
 from ...vault.entries import parse as parse_entries
 from ...vault.operations import Append, Archive
 from .. import days
+from ..lessons import inert
 from ..requests import MAX_OPERATIONS
 from .finding import Finding
 
@@ -84,10 +85,11 @@ def _unsummarised(day: days.Day, left: list[Entry]) -> Finding:
     """The draft repeats the entries' own words: without a model, that is the one summary that invents nothing."""
     titles = [redact(one_line(each.title or each.body, 60)) for each in left[:_MAX_DRAFTED]]
     sections = (
-        f"## {title}\n\n{_as_text(each.body)}" + (f" (entry {each.header.id[:8]})" if each.header else "")
+        f"## {title}\n\n{inert(redact(one_line(each.body, 400)))}"
+        + (f" (entry {each.header.id[:8]})" if each.header else "")
         for title, each in zip(titles, left, strict=False)
     )
-    change = [Append(day.note, "\n\n".join(sections))]
+    change = [Append(day.note, "\n\n".join(sections), once=True)]
     if dated := notes.day_of(day.raw):
         lines = "\n".join(f"## {dated:%m-%d} {title}" for title in titles)
         change += [Append(f"memory/index/{dated:%Y-%m}.md", lines)] * (not day.has_note)
@@ -114,12 +116,6 @@ def _outdated(day: days.Day, read: Read, successors: dict[str, tuple[float, str,
                 detail = f"It still says what entry {chain[0][:8]} said, which {chain[-1][:8]} has superseded."
                 action = f"Recall labels it as outdated. To tell a reader too, add “superseded by {chain[-1][:8]}”."
                 yield Finding("section-outdated", f"{day.note}:{section.line}", detail, action)
-
-
-def _as_text(body: str) -> str:
-    """One paragraph, in which nothing can open a heading, a fence or a comment."""
-    line = redact(one_line(body, 400)).replace("<!--", "<\\!--")
-    return f"\\{line}" if line.startswith(("#", "```", "~~~", "<")) else line
 
 
 def _bare(text: str) -> str:

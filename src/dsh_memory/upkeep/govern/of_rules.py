@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...learn import compare
-from ...text import one_line
+from ...review import survey
+from ...review.impact import Impact
+from ...text import count, one_line
 from ...vault import rules
 from ...vault.layout import Vault
 from ...vault.notes import CORE_RULES, RULES
 from ...vault.operations import ChangeRule, RuleAction
 from ...vault.rules import Rule
+from ...vault.scope import Scope
 from .. import gate
 from . import alike
 from .finding import Finding
@@ -46,4 +49,17 @@ def find(vault: Vault, text: str) -> Iterator[Finding]:
             is_lesser = (found[second].starred, found[second].count) <= (found[first].starred, found[first].count)
             yield finding("duplicate-content", found[second], detail, "Keep one.", "retire" if is_lesser else None)
     if problem := gate.stale_core(vault):
-        yield Finding("core-stale", CORE_RULES, f"{problem.partition(';')[0]}.", "Run `dsh-memory rule sync`.")
+        detail, _, action = problem.partition("; ")
+        yield Finding("core-stale", CORE_RULES, f"{detail}.", f"{action.capitalize()}.")
+
+
+def broken(scope: Scope) -> Iterator[Finding]:
+    for rule in Impact(scope, survey.of_archive(scope), None).rules():
+        if cases := rule.broken:
+            last, sessions = cases[-1], len({each.session.key for each in cases})
+            detail = (
+                f"Rule {rule.name}, “{one_line(rule.text, 60)}”, was broken in {sessions} of the "
+                f"{count(len(rule.shown), 'session')} shown it; last in {last.session.id}, event {last.correction.seq}."
+            )
+            action = "Reword it more concretely, or enforce it with a script or hook."
+            yield Finding("rule-broken", f"{RULES}:{rule.line}", detail, action)

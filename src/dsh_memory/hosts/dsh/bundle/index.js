@@ -83,7 +83,7 @@ export async function apply(ctx, config) {
       scoped.commands.register({
         name: 'memory',
         description: 'List memories, show one with its evidence, or work through the inbox',
-        input: { hint: '[NAME | inbox | approve ID | edit ID TEXT | reject ID | undo | off]' },
+        input: { hint: '[NAME | inbox | approve ID | edit ID TEXT | reject ID | board | undo | off]' },
         handler: ({ agent, rawInput }) =>
           ask('command', agent, { input: rawInput }, TOOL_MS).then(
             (text) => ({ kind: 'success', text }),

@@ -1,0 +1,73 @@
+"""One pass over the sessions, from which the review, the ledger and impact are all drawn."""
+
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from ..learn.report import Skipped
+from ..learn.run import Run, Watcher
+from ..sessions import discovery
+from ..sessions.archive import Archive
+from ..sessions.session import Session
+from ..vault.scope import Scope
+from . import groups, trajectories
+from .groups import Group, Member
+from .ledger import Ledger
+from .trajectories import Reviewed
+from .trajectory import Failure
+
+
+class Seen(Struct):
+    """A session, without what only adds up."""
+
+    session: Session
+    project: str
+    began: int
+    ended: int
+    has_person: bool
+    failures: dict[str, Failure]
+    leftovers: dict[str, int]
+
+
+class Survey:
+    def __init__(self, reviewed: Iterable[Reviewed], skipped: list[Skipped]) -> None:
+        self.skipped, self.ledger = skipped, Ledger()
+        self.members: list[Member] = []
+        self.sessions: list[Seen] = []  # The newest first.
+        for each in reviewed:
+            record, found = each
+            self.ledger.add(each)
+            self.members += [Member(one, record.session, record.project, record.source) for one in found.corrections]
+            times = found.began, found.ended
+            self.sessions.append(
+                Seen(record.session, record.project, *times, bool(record.said), found.failures, found.leftovers)
+            )
+        self.sessions.sort(key=lambda seen: (-seen.ended, seen.session.key))
+
+    def groups(self, project: str | None = None) -> list[Group]:
+        return groups.find(member for member in self.members if project in (None, member.project))
+
+
+def of_archive(scope: Scope) -> Survey:
+    """Of what has been archived already."""
+    return Survey(trajectories.read(scope.settings, Archive(scope.settings.state_path).records()), [])
+
+
+def take(scope: Scope, watcher: Watcher | None = None) -> Survey:
+    """After archiving what is new in the hosts' logs. Where nothing may be kept, that goes to a scratch folder."""
+    watcher = watcher or Watcher()
+    everywhere = Scope(scope.settings, scope.cwd)  # To name a project must not move the sessions into it.
+    with tempfile.TemporaryDirectory(prefix="dsh-memory-") as folder:
+        scratch = None if scope.settings.mode == "on" else Path(folder)
+        run = Run(everywhere, None, scratch=scratch)
+        logs = watcher.track(discovery.host_logs(), "Reading")
+        known = {record.session.key: record for log in logs for record in run.archive(log)}
+        others = Archive(scope.settings.state_path).records(but=known)
+
+        def reviewed() -> Iterable[Reviewed]:
+            yield from trajectories.read(scope.settings, known.values(), scratch)
+            yield from trajectories.read(scope.settings, others)
+
+        return Survey(reviewed(), run.report.skipped)

@@ -1,0 +1,43 @@
+"""Every archived session's trajectory, each worked out once and kept until the session changes."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from .. import files
+from ..learn import marks
+from ..sessions import modes
+from ..sessions.archive import Archive, Record
+from ..settings import Settings
+from .trajectory import Trajectory, follow
+
+_VERSION = 1  # Raise it when the same events would give another trajectory.
+
+
+class Reviewed(NamedTuple):
+    record: Record
+    trajectory: Trajectory
+
+
+def read(settings: Settings, records: Iterable[Record], state: Path | None = None) -> Iterator[Reviewed]:
+    """One at a time, without the sessions in which memory is off."""
+    state = state or settings.state_path
+    archive, readable = Archive(state), replace(settings, mode="on")
+    for record in records:
+        session = record.session
+        if modes.mode_of(session, readable) == "off":
+            continue
+        path = state / "review" / f"{session.key}.json"
+        stamp = f"{_VERSION} {record.chain} {record.size} {files.size_of(marks.path_of(state, session))}"
+        trajectory = files.read_cache(path, Trajectory)
+        if trajectory is None or trajectory.stamp != stamp:
+            trajectory = follow(stamp, session, archive.events(record), marks.read(state, session))
+            files.write_cache(path, trajectory)
+        yield Reviewed(record, trajectory)
+
+
+def discard(state: Path) -> None:
+    shutil.rmtree(state / "review", ignore_errors=True)

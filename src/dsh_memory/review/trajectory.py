@@ -1,0 +1,190 @@
+"""What one session shows: its corrections, its tools' calls and failures, what worked, and what it left lying about."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from ..evidence.mask import BLOCK
+from ..learn.marks import Lesson
+from ..recall.reading import subject
+from ..recall.terms import normalise
+from ..sessions.session import Event, Session, message_key
+from ..text import one_line
+from . import calls, failures, leftovers, signs
+from .corrections import Before, own_sentences, signs_of, without_signs
+
+MAX_TEXT = 240
+_SAID = "said: "
+_MAX_KEPT = 500  # Of each kind, in one session.
+_ATTEMPTS = 5  # Commands within which a passing one may be a failed one's variant.
+_TURN = 30  # The agent's last calls, among which a correction's object is looked for.
+
+
+class Action(Struct, omit_defaults=True):
+    """Something that the agent did or said."""
+
+    event: str
+    seq: int
+    text: str
+    head: str = ""  # Of a command.
+
+
+class Correction(Struct, omit_defaults=True):
+    key: str  # Of the message.
+    event: str
+    seq: int
+    at: int
+    message: str
+    signs: list[str]
+    topic: list[str]  # The terms that say what it is about,
+    anchors: list[str]  # and those of them that the action has too.
+    lesson: Lesson
+    action: Action | None = None
+    drafted: bool = False  # Whether a model wrote the lesson.
+
+
+class Tally(Struct, omit_defaults=True):
+    calls: int = 0
+    errors: int = 0
+    cost: int = 0  # Tokens of arguments and results. A failed call counts twice, as it is usually made again.
+    classes: dict[str, int] = {}
+
+    def add(self, other: "Tally") -> None:
+        self.calls += other.calls
+        self.errors += other.errors
+        self.cost += other.cost
+        for name, number in other.classes.items():
+            self.classes[name] = self.classes.get(name, 0) + number
+
+
+class Failure(Struct, omit_defaults=True):
+    """One kind of failure, with its first example."""
+
+    tool: str
+    call: str
+    error: str
+    seq: int
+    times: int = 0
+    exploring: bool = False
+    fixed_by: str = ""  # The variant of the command that passed.
+    fixed_at: int = 0
+
+
+class Trajectory(Struct, omit_defaults=True):
+    stamp: str  # Of what it was made from.
+    corrections: list[Correction] = []
+    tools: dict[str, Tally] = {}
+    failures: dict[str, Failure] = {}  # By signature.
+    leftovers: dict[str, int] = {}
+    began: int = 0
+    ended: int = 0
+
+
+def follow(stamp: str, session: Session, events: Iterable[Event], marks: dict[str, Lesson]) -> Trajectory:
+    follower = _Follower(Trajectory(stamp), session, marks)
+    for event in events:
+        follower.see(event)
+    return follower.found
+
+
+class _Follower:
+    def __init__(self, found: Trajectory, session: Session, marks: dict[str, Lesson]) -> None:
+        self.found, self._session, self._marks = found, session, marks
+        self._before, self._scene = Before(), ""
+        self._turn: deque[Event] = deque(maxlen=_TURN)
+        self._open: dict[str, Event] = {}
+        self._commands: deque[tuple[str, Failure | None]] = deque(maxlen=_ATTEMPTS)
+
+    def see(self, event: Event) -> None:
+        found = self.found
+        found.began, found.ended = found.began or event.time, max(found.ended, event.time)
+        if event.role == "human" and event.is_evidence:
+            self._said(event)
+        elif event.role == "assistant" or event.call:
+            self._before.acted = True
+            self._turn.append(event)
+            if event.call:
+                self._open[event.id] = event
+            else:
+                self._before.reply = event.text[-400:]
+        elif event.tool:
+            self._result(event, self._open.pop(event.answers, Event(event.seq, "tool", "", tool=event.tool)))
+
+    def _said(self, event: Event) -> None:
+        said, key = own_sentences(event.text), message_key(self._session.id, event)
+        self._before.stopped = "interrupted" if event.interrupts else self._before.stopped
+        found = signs_of(event.text, said, self._before) + ["model"] * (key in self._marks)
+        if found and len(self.found.corrections) < _MAX_KEPT:
+            self.found.corrections.append(self._correction(event, key, said, found))
+        elif said:
+            self._scene = one_line(" ".join(said), 160)
+        # Two messages in a row answer the same thing.
+        if self._before.acted or not self._before.request:
+            self._before = Before(request=" ".join(said))
+        self._turn.clear()
+
+    def _correction(self, event: Event, key: str, said: list[str], found: list[str]) -> Correction:
+        said = [each for each in said if BLOCK not in each]
+        topic = {term for each in said for term in subject(without_signs(each))}
+        action = self._object(topic)
+        anchors = topic & subject(action.text) if action and not action.text.startswith(_SAID) else set()
+        lesson = Lesson(self._scene, action.text if action else "", "", _precaution(said))
+        drafted = self._marks.get(key)
+        if drafted:
+            topic |= subject(drafted.precaution)
+            lesson = Lesson(*(getattr(drafted, name) or getattr(lesson, name) for name in Lesson.__struct_fields__))
+        message = one_line(" ".join(said) or event.text, MAX_TEXT)
+        place = event.id or str(event.seq), event.seq, event.time
+        return Correction(key, *place, message, found, sorted(topic), sorted(anchors), lesson, action, bool(drafted))
+
+    def _object(self, topic: set[str]) -> Action | None:
+        """The call that the correction speaks of; else the last that changed something; else the last words."""
+
+        def rank(event: Event) -> tuple[int, bool, int]:
+            is_deed = event.call and not event.from_memory and _changes(event)
+            return len(topic & subject(event.text[:600])) * event.call, is_deed, event.seq
+
+        if (event := max(self._turn, key=rank, default=None)) is None:
+            return None
+        text = calls.describe(event) if event.call else _SAID + one_line(event.text[-MAX_TEXT:])
+        return Action(event.id or str(event.seq), event.seq, text, calls.head(calls.command(event)))
+
+    def _result(self, result: Event, call: Event) -> None:
+        tool, command, is_error = result.tool or "", calls.command(call), bool(result.errors)
+        cost = (call.tokens + result.tokens) * (1 + is_error)
+        self.found.tools.setdefault(tool, Tally()).add(Tally(1, int(is_error), cost, dict.fromkeys(result.errors, 1)))
+        if "refused" in result.errors:
+            self._before.stopped = "refused"
+        failure = self._failure(result, call, command) if is_error else None
+        if not is_error:
+            self._before.edited |= tool.lower() in calls.WRITERS
+            leftovers.follow(self.found.leftovers, call, self._session.cwd or "")
+        if command:
+            for failed, earlier in self._commands if not is_error else ():
+                if earlier and not (earlier.fixed_by or earlier.exploring) and failures.is_variant(failed, command):
+                    earlier.fixed_by, earlier.fixed_at = one_line(command, MAX_TEXT), call.seq
+            self._commands.append((command, failure))
+
+    def _failure(self, result: Event, call: Event, command: str) -> Failure | None:
+        tool, head, error = result.tool or "", calls.head(command), failures.error_line(result.text)
+        name, known = failures.signature(tool, head, error), self.found.failures
+        if name not in known and len(known) < _MAX_KEPT:
+            text = one_line(command or calls.path(call), MAX_TEXT)
+            known[name] = Failure(tool, text, error, result.seq, exploring=failures.is_exploring(tool, head, error))
+        if failure := known.get(name):
+            failure.times += 1
+        return failure
+
+
+def _changes(call: Event) -> bool:
+    command = calls.command(call)
+    return (call.tool or "").lower() in calls.WRITERS or bool(
+        command and (">" in command or not failures.looks(calls.head(command)))
+    )
+
+
+def _precaution(said: list[str]) -> str:
+    """The person's own sentence that says what to do, if there is one."""
+    told = [each for each in said if signs.INSTRUCTION.search(normalise(each)) and subject(without_signs(each))]
+    return one_line(" ".join([each for each in told if not each.endswith(("?", "？"))][:2]), MAX_TEXT)

@@ -1,0 +1,76 @@
+"""A dispatch board's file: an approved brief, and its tasks. It is this machine's, like the work that it tracks."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from .. import files
+from ..errors import BadInput, Conflict, Unreadable
+from ..text import now
+from .layout import Vault
+from .operations import Brief
+from .transaction import Transaction
+
+State = Literal["pending", "running", "done", "accepted", "cancelled"]
+
+
+class Task(Struct, rename="camel"):
+    id: str
+    title: str = ""
+    acceptance: str = ""
+    owner: str = ""
+    files: list[str] = []
+    depends_on: list[str] = []
+    state: State = "pending"
+    result: str = ""
+    feedback: str = ""  # Why the lead gave it back.
+
+
+class Board(Struct, rename="camel"):
+    brief: Brief
+    approved_at: int
+    state: Literal["open", "later", "finished"] = "open"
+    tasks: list[Task] = []
+    briefed: list[str] = []  # The owners for which a subagent has been asked.
+
+
+def folder(vault: Vault) -> Path:
+    return vault.local / "boards"
+
+
+def path_of(vault: Vault, brief_id: str) -> Path:
+    if not re.fullmatch("[0-9a-f]{10}", brief_id):
+        raise BadInput("a brief's id has ten hexadecimal digits")
+    return folder(vault) / f"{brief_id}.json"
+
+
+def read(staged: Transaction, path: Path) -> Board:
+    try:
+        return msgspec.json.decode(files.decode(staged.read(path) or b"", path), type=Board)
+    except msgspec.DecodeError as error:
+        raise Unreadable(f"{path} is damaged: {error}") from None
+
+
+def write(staged: Transaction, board: Board, note: str = "") -> None:
+    staged.write(path_of(staged.vault, board.brief.id), files.pretty_json(board), note)
+
+
+def open_for(staged: Transaction, brief: Brief) -> None:
+    """Approval is the only way to a board, and there is no task without one."""
+    if staged.read(path_of(staged.vault, brief.id)) is not None:
+        raise Conflict(f"brief {brief.id} has been approved already")
+    write(staged, Board(brief, now()), f"approved brief {brief.id}")
+
+
+def text_of(brief: Brief) -> str:
+    parts = {
+        "Purpose": brief.purpose,
+        "Success criteria": brief.success_criteria,
+        "Plan": brief.plan,
+        "Roles": brief.roles,
+        "Constraints": brief.constraints,
+    }
+    return "\n".join(f"{label}: {text}".replace("\n", "\n  ") for label, text in parts.items() if text)
