@@ -30,14 +30,14 @@ def home(tmp_path, monkeypatch):
     home = tmp_path / "用户"
     (home / "shop").mkdir(parents=True)
     for name in [*os.environ]:
-        if name.startswith(("DSH_", "VAULT_", "XDG_", "OPENAI_", "GIT_")) or name in (
+        if name.startswith(("DSH_", "VAULT_", "XDG_", "OPENAI_", "GIT_", "CLAUDE_", "CODEX_")) or name in (
             "CI",
             "MEMORY_VAULT",
             "PYTHON",
             "VISUAL",
         ):
             monkeypatch.delenv(name)
-    for name in ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"):
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.chdir(home / "shop")

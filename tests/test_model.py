@@ -1,9 +1,9 @@
 """Calls to the model: what is sent, what it costs, and what happens when it fails."""
 
 import pytest
+from dsh_memory.hosts.dsh.background import Background
 
 from dsh_memory import settings
-from dsh_memory.hosts.dsh.background import Background
 from dsh_memory.model import endpoint
 
 from support.logs import assistant, injected

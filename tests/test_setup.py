@@ -68,7 +68,7 @@ def test_status_notices_a_stale_bundle(cli, manifest):
 
 def test_without_dsh_setup_says_what_to_do(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert "start DSH once" in cli("setup", code=1).stderr
+    assert "start DSH once" in cli("setup", "dsh", code=1).stderr
 
 
 def test_cited_memorys_store_is_used_in_place(cli, manifest, home, config):

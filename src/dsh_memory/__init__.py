@@ -3,17 +3,16 @@
 The names in `__all__` are the whole public API; docs/python.md describes them. Submodules are internal.
 """
 
-from typing import TYPE_CHECKING, Any
-
 from .errors import BadInput, Busy, Conflict, Error, NotFound, ReadOnly
 
+TYPE_CHECKING = False  # Importing `typing` would be a tenth of a hook's time.
 if TYPE_CHECKING:
     from .store import Store, open
 
 __all__ = ["BadInput", "Busy", "Conflict", "Error", "NotFound", "ReadOnly", "Store", "open"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Every command imports this package, and most need little of what the store imports.
     if name in ("Store", "open"):
         from . import store

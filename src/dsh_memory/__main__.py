@@ -1,3 +1,17 @@
-from .cli import main
+import sys
 
-main()
+
+def main() -> None:
+    # A hook runs at every prompt, and must neither wait for click nor ever exit with its 2, which blocks the prompt.
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
+        from .hosts.hooks import entry
+
+        entry.run(sys.argv[2:])
+    else:
+        from . import cli
+
+        cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-import platformdirs
 from msgspec import Meta, Struct, field
 
-from . import files
+from . import files, folders
 from .errors import BadInput, ReadOnly
 from .text import digest
 
@@ -90,11 +89,11 @@ _ENVIRONMENT = {
 
 
 def config_path() -> Path:
-    return platformdirs.user_config_path("dsh-memory", appauthor=False) / "config.toml"
+    return Path(folders.config(), "config.toml")
 
 
 def state_root() -> Path:
-    return platformdirs.user_state_path("dsh-memory", appauthor=False) / "stores"
+    return Path(folders.state(), "stores")
 
 
 def dsh_home() -> Path:

@@ -1,4 +1,4 @@
-"""A scripted language model on 127.0.0.1, speaking OpenAI chat and Anthropic Messages."""
+"""A scripted language model on 127.0.0.1, speaking OpenAI chat and Responses, and Anthropic Messages."""
 
 import json
 import threading
@@ -13,6 +13,7 @@ class Reply:
     tool: str = ""
     arguments: dict = field(default_factory=dict)
     status: int = 200
+    namespace: str = ""
 
 
 def facts(*items):
@@ -35,14 +36,14 @@ def text_of(value):
 class ModelServer:
     """Requests that offer tools are the agent's; all others are taken to be distilling."""
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.agent_requests = []
         self.distil_requests = []
         self.headers = []
         self.agent_replies = []
         self.agent = lambda request: self.agent_replies.pop(0) if self.agent_replies else Reply("Done.")
         self.distil = lambda text: facts()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.script = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -52,7 +53,7 @@ class ModelServer:
         self._server.server_close()
 
     def reply(self, request):
-        if request.get("tools"):
+        if request.get("tools") or "input" in request:
             self.agent_requests.append(request)
             return self.agent(request)
         self.distil_requests.append(request)
@@ -72,8 +73,8 @@ class _Handler(BaseHTTPRequestHandler):
         kind = "text/event-stream"
         if reply.status != 200:
             kind, body = "application/json", json.dumps({"error": {"message": "scripted failure"}})
-        elif self.path.endswith("/messages"):
-            body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _messages_events(reply, call))
+        elif make := _EVENTS.get(self.path.partition("?")[0].rpartition("/")[2]):
+            body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in make(reply, call))
         elif request.get("stream"):
             body = f"data: {json.dumps(_chat(reply, call, 'delta'))}\n\ndata: [DONE]\n\n"
         else:
@@ -120,3 +121,19 @@ def _messages_events(reply, call):
         {"type": "message_delta", "delta": stop, "usage": {"output_tokens": 100}},
         {"type": "message_stop"},
     ]
+
+
+def _responses_events(reply, call):
+    if reply.tool:
+        item = {"type": "function_call", "call_id": call, "name": reply.tool, "arguments": json.dumps(reply.arguments)}
+        item |= {"namespace": reply.namespace} if reply.namespace else {}
+    else:
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply.text}]}
+    return [
+        {"type": "response.created", "response": {"id": call}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": call}},
+    ]
+
+
+_EVENTS = {"messages": _messages_events, "responses": _responses_events}

@@ -13,7 +13,7 @@ from ..text import printable
 # A module is imported only when one of its commands is wanted, so that `recall` does not pay for `learn`.
 _MODULES = {
     "demo": ["demo"],
-    "hosts": ["setup", "status", "project", "bridge"],
+    "hosts": ["setup", "status", "project", "mcp", "hook", "bridge"],
     "recalling": ["recall", "bootstrap"],
     "memories": ["list", "show", "expand", "remember", "edit", "pin", "move", "delete"],
     "learning": ["learn", "session", "distill-log"],
@@ -47,7 +47,7 @@ class _Commands(click.Group):
 def cli() -> None:
     """Memory for coding agents in which every fact can show its evidence.
 
-    Start with `dsh-memory demo`, then `dsh-memory setup dsh`.
+    Start with `dsh-memory demo`, then `dsh-memory setup`.
     """
 
 

@@ -2,17 +2,20 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
-from .. import settings
+from .. import folders, settings
 from ..activity import Activity
-from ..errors import Error
+from ..errors import Error, NotFound
 from ..hosts import adopt
 from ..hosts.dsh import setup as dsh
 from ..hosts.dsh.profiles import BUNDLE
+from ..hosts.hooks import setup as hooks
+from ..hosts.step import Step
 from ..learn.run import SETUP
 from ..project import identify
 from ..text import count, when
@@ -23,9 +26,11 @@ from ..vault.scope import Scope
 from ..vault.transaction import transaction
 from .shared import json_option, open_scope, output, scoped, store_options
 
+_NAMES = {"dsh": "DSH", **hooks.NAMES}
+
 
 @click.command()
-@click.argument("host", type=click.Choice(["dsh"], case_sensitive=False), required=False)
+@click.argument("host", type=click.Choice([*_NAMES], case_sensitive=False), required=False)
 @click.option("--profile", "profiles", multiple=True, metavar="P", help="A DSH profile; repeats. [default: all]")
 @click.option("--remove", is_flag=True, help="Unhook the host. Memories stay.")
 @click.option("--dry-run", is_flag=True, help="Say what would be done.")
@@ -36,19 +41,22 @@ from .shared import json_option, open_scope, output, scoped, store_options
 def setup(
     profiles: tuple[str, ...], remove: bool, dry_run: bool, bundle_path: bool, as_json: bool, **more: Any
 ) -> None:
-    """Hook dsh-memory up to DeepSeek Harness, and check that it loads.
+    """Hook dsh-memory up to an agent; without HOST, to each one that is found.
 
     Example: dsh-memory setup dsh --profile web
     """
     if bundle_path:
         output(as_json, {"bundle": str(BUNDLE)}, str(BUNDLE))
         return
-    steps = []
-    chosen = {key: more[key] for key in ("vault", "home") if more[key]}
-    for step in dsh.remove(profiles, dry_run=dry_run) if remove else _install(profiles, chosen, dry_run):
+    host = more["host"] or ("dsh" if profiles else None)
+    if profiles and host != "dsh":
+        raise click.UsageError("--profile is for dsh")
+    chosen, steps = {key: more[key] for key in ("vault", "home") if more[key]}, []
+    hosts = [host] if host else _found(ask=not (remove or dry_run or as_json), remove=remove)
+    for step in _remove(hosts, profiles, dry_run) if remove else _install(hosts, profiles, chosen, dry_run):
         steps.append(step)
         output(False, None, "" if as_json else step.text)
-    output(as_json, {"steps": steps}, "" if steps else "There is no DSH profile to take it out of.")
+    output(as_json, {"steps": steps}, "")
     if any(step.failed for step in steps):
         sys.exit(1)
 
@@ -64,8 +72,14 @@ def status(as_json: bool, **options: str | None) -> None:
         sys.exit(1)
     found = store_status(scope)
     host, host_problems = dsh.status(scope.settings)
-    found.problems = [*problems, *found.problems, *host_problems, *adopt.unused(scope.settings)]
-    output(as_json, msgspec.structs.asdict(found) | {"hosts": {"dsh": host}}, _status_text(found, host))
+    hooked = {}
+    for name in hooks.NAMES:
+        hooked[name], more = hooks.status(name)
+        host_problems += more
+    found.problems = [*problems, *found.problems, *host_problems, *hooks.stray_calls(), *adopt.unused(scope.settings)]
+    output(
+        as_json, msgspec.structs.asdict(found) | {"hosts": {"dsh": host, **hooked}}, _status_text(found, host, hooked)
+    )
 
 
 @click.command()
@@ -77,6 +91,24 @@ def project(scope: Scope, as_json: bool) -> None:
     output(as_json, data, place.project)
 
 
+@click.command()
+@scoped
+def mcp(scope: Scope, as_json: bool) -> None:
+    """Serve the agent's tools over MCP, on standard input and output."""
+    from ..hosts.mcp import serve
+
+    serve(scope)
+
+
+@click.command()
+@click.argument("host", type=click.Choice([*hooks.NAMES]))
+def hook(host: str) -> None:
+    """Answer one of a host's events, given as JSON on standard input. It always exits 0."""
+    from ..hosts.hooks import entry
+
+    entry.run([host])
+
+
 @click.command(hidden=True)
 def bridge() -> None:
     """Serve the DSH bundle, which starts this itself."""
@@ -85,12 +117,43 @@ def bridge() -> None:
     serve()
 
 
-def _install(names: tuple[str, ...], chosen: dict[str, str], dry_run: bool) -> Iterator[dsh.Step]:
-    profiles = dsh.choose(names)
-    yield from map(dsh.Step, adopt.adopt(settings.load(chosen)[0], chosen, dry_run=dry_run))
+def _found(*, ask: bool, remove: bool) -> list[str]:
+    found = ["dsh"] * dsh.is_present() + [*filter(hooks.is_present, hooks.NAMES)]
+    if not (found or remove):
+        raise NotFound(
+            f"found no `dsh` on the PATH and no profile in {settings.dsh_home()}, nor Claude Code or Codex; start your "
+            "agent once, or name it: dsh-memory setup claude-code"
+        )
+    if ask and len(found) > 1 and sys.stdin.isatty():
+        return [each for each in found if click.confirm(f"Hook up {_NAMES[each]}?", default=True, err=True)]
+    return found
+
+
+def _remove(hosts: list[str], names: tuple[str, ...], dry_run: bool) -> Iterator[Step]:
+    for host in hosts:
+        yield from (
+            dsh.remove(names, dry_run=dry_run) if host == "dsh" else hooks.apply(host, wanted=False, dry_run=dry_run)
+        )
+    current = settings.load()[0]
+    kept = {
+        "your memories and notes": [current.vault_path, *[current.home_path] * bool(current.home)],
+        "the archive of sessions and the index": [Path(folders.state()), *[current.state_path] * bool(current.state)],
+        "the settings": [settings.config_path()],
+    }
+    lines = [f"  {path}: {what}" for what, paths in kept.items() for path in paths if path.exists()]
+    yield Step("\n".join(["These stay, for you to keep or delete:", *lines]) if lines else "No data of ours is left.")
+
+
+def _install(hosts: list[str], names: tuple[str, ...], chosen: dict[str, str], dry_run: bool) -> Iterator[Step]:
+    profiles = dsh.choose(names) if "dsh" in hosts else []
+    yield from map(Step, adopt.adopt(settings.load(chosen)[0], chosen, dry_run=dry_run))
     current = settings.load(chosen)[0]
     yield from dsh.install(profiles, dry_run=dry_run)
-    if dry_run or not any(each.manifest.exists() for each in profiles):
+    done = ["dsh"] * any(each.manifest.exists() for each in profiles)
+    for host in (each for each in hosts if each != "dsh"):
+        yield from (steps := [*hooks.apply(host, wanted=True, dry_run=dry_run)])
+        done += [host] * (not any(step.failed for step in steps))
+    if dry_run or not done:
         return
     if current.mode == "on":
         with transaction(Vault(current), "setup"):
@@ -99,16 +162,18 @@ def _install(names: tuple[str, ...], chosen: dict[str, str], dry_run: bool) -> I
     if activity.last(SETUP) is None:
         activity.mark(SETUP)
     distill = current.distill
-    if distill.enabled and distill.provider != "none":
+    if distill.enabled and distill.provider != "none" and (distill.url or "dsh" in done):
         model = f"{distill.model} at {distill.url}" if distill.url else distill.model or "each session's own model"
-        yield dsh.Step(
+        yield Step(
             f"Learning sends new events, with secrets redacted, to {model}: at most {distill.daily_tokens:,} tokens a "
             f'day. To learn without a model, set provider = "none" under [distill] in {settings.config_path()}.'
         )
-    yield dsh.Step(f"Memories are kept in {current.home_path}. Restart DSH if it is running.")
+    yield Step(
+        f"Memories are kept in {current.home_path}. Restart {' and '.join(_NAMES[each] for each in done)} if running."
+    )
 
 
-def _status_text(found: Status, host: dsh.HostStatus) -> str:
+def _status_text(found: Status, host: dsh.HostStatus, hooked: dict[str, hooks.HostStatus]) -> str:
     started = f"last started {when(host.last_started)}" if host.last_started else "not started yet"
     rows = {
         "Store": found.vault + f" (memory is {found.mode})" * (found.mode != "on"),
@@ -116,6 +181,11 @@ def _status_text(found: Status, host: dsh.HostStatus) -> str:
         "DSH": f"in {', '.join(host.profiles)}; {started}"
         if host.profiles
         else "not hooked up: run `dsh-memory setup dsh`",
+        **{
+            hooks.NAMES[name]: _hooks_text(name, each)
+            for name, each in hooked.items()
+            if hooks.is_present(name) or any(each.hooks.values())
+        },
         "Learning": f"last ran {when(found.last_learned)}" if found.last_learned else "has not run yet",
         "Model": found.model,
         "Tokens": f"{found.tokens_today:,} of {found.daily_tokens:,} today; {found.tokens_in_30_days:,} in 30 days",
@@ -123,8 +193,14 @@ def _status_text(found: Status, host: dsh.HostStatus) -> str:
         f"{_size(found.state_bytes)}, in {found.state}",
         "Inbox": f"{found.inbox:,} waiting: run `dsh-memory inbox`" if found.inbox else "empty",
     }
-    lines = [f"{label:<10}{value}" for label, value in rows.items()]
+    lines = [f"{label:<13}{value}" for label, value in rows.items()]
     return "\n".join([*lines, "", *([f"Problem: {problem}" for problem in found.problems] or ["No problems."])])
+
+
+def _hooks_text(name: str, found: hooks.HostStatus) -> str:
+    if not (found.installed or any(found.hooks.values())):
+        return f"not hooked up: run `dsh-memory setup {name}`"
+    return "; ".join(f"{event} {f'last ran {when(at)}' if at else 'has not run'}" for event, at in found.hooks.items())
 
 
 def _size(size: int) -> str:

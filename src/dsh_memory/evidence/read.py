@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..errors import NotFound, Unreadable
-from ..sessions import discovery, dsh
+from ..sessions import discovery
 from ..sessions.archive import Archive, cleaned
 from ..sessions.session import Event, Session
 from ..text import count, one_line
@@ -35,7 +35,7 @@ def read_session(vault: Vault, source: str) -> tuple[Session, list[Event], list[
 
 def _read(log: Path, session_id: str | None) -> tuple[Session | None, list[Event], list[str]]:
     reader = discovery.reader(log)
-    chosen = reader.session if isinstance(reader, dsh.DshReader) else None
+    chosen = reader.session
     events, others = [], set()
     for session, event in reader.events():
         chosen = chosen or (session if session_id in (None, session.id) else None)

@@ -1,5 +1,6 @@
 """A fact that the agent itself brings, with a quote. It is judged as a model's fact from any other source is."""
 
+import time
 from pathlib import Path
 
 from ..errors import BadInput
@@ -16,6 +17,8 @@ from .fact import Fact
 from .report import Report
 from .run import Run
 from .trust import Judge
+
+_LAG = 2  # Seconds by which a host's log may be behind its session.
 
 
 def plan(scope: Scope, log: Path | None, session_id: str, fact: Fact) -> Save:
@@ -37,11 +40,16 @@ def remember(scope: Scope, log: Path | None, session_id: str, fact: Fact) -> Rep
 
 def _source(scope: Scope, log: Path | None, session_id: str, fact: Fact) -> tuple[Record, list[Event]]:
     """The session, and the event with the quote. It is looked for before any lock is taken."""
-    records = Run(scope, None).archive(log) if log and log.exists() else []
-    record = next((each for each in records if each.session.id == session_id), None)
+    deadline = time.monotonic() + _LAG
+    while True:
+        records = Run(scope, None).archive(log) if log and log.exists() else []
+        record = next((each for each in records if each.session.id == session_id), None)
+        found = cite.find(fact.quote, Archive(scope.settings.state_path).events(record)) if record else None
+        if found or log is None or time.monotonic() > deadline:
+            break
+        time.sleep(0.2)
     if record is None:
         raise BadInput("not saved: this session's log cannot be read, so the quote cannot be checked")
-    found = cite.find(fact.quote, Archive(scope.settings.state_path).events(record))
     return record, [found.event] if found else []
 
 

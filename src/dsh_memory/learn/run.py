@@ -95,6 +95,7 @@ class Run:
                 self.learner.learn(record, floor)
             except (Busy, Conflict) as error:
                 self.report.failed.append(Skipped(record.source, str(error)))
+                self._activity.fail(record.session.key, f"session {record.session.id} was not learned: {error}")
         if not self._dry_run:
             self._activity.mark(LEARNED, now())
 

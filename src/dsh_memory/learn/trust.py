@@ -106,6 +106,8 @@ class Judge:
             return f"it seems to contradict {rewrites.name}"
         if self._auto_save == "none":
             return "auto_save is none"
+        if found.event.scripted:
+            return "the prompt may have come from a script"
         if found.event.role != "human" and (old or self._auto_save == "human"):
             return f"only the {found.event.role} said it"
         if self._auto_save == "verified":

@@ -1,7 +1,6 @@
 """The cold packet: the few passages that answer one query, each with its source."""
 
 import re
-from collections.abc import Collection
 from datetime import date
 from functools import cache
 
@@ -16,6 +15,7 @@ from ..redact import redact
 from ..text import count, one_line, printable, tokens, well_formed
 from ..vault.decisions import Decisions
 from ..vault.scope import Scope
+from .shown import Shown
 
 MARKER = "[vault-cold-recall]"
 MAX_BYTES, MIN_BYTES = 4200, 1000
@@ -65,29 +65,21 @@ def counted(scope: Scope, session_id: str, text: str, result: Result) -> str:
     return text
 
 
-def unasked(
-    scope: Scope, prompt: str, sent: list[str], in_context: Collection[str], today: date, session_id: str = ""
-) -> str:
-    """What to add to a prompt that calls for it; empty if it does not, or if nothing close is left to show.
-
-    `sent` is our text that the model can still see, and `in_context` the ids of the messages that it can.
-    """
+def unasked(scope: Scope, prompt: str, seen: Shown, today: date, session_id: str = "") -> str:
+    """What to add to a prompt that calls for it; empty if it does not, or if nothing close is left to show."""
     decision = trigger.decide(prompt, today)
     if not decision.trigger:
         return ""
-    seen = "\n".join(sent)
-    refs, said = {*re.findall(r"\bref ([0-9a-f]{8})\b", seen)}, one_line(seen, len(seen) + 1)
     decisions = cache(lambda: Decisions(scope.vault))
 
     def is_wanted(row: Row) -> bool:
         if row.kind != SESSION:
             return True
         is_unwanted = any(each.outcome in _UNWANTED for each in decisions().on(row.key))
-        return not (row.role == "tool" or row.event in in_context or is_unwanted or row.text.strip() == prompt.strip())
+        return not (row.role == "tool" or seen.has_event(row) or is_unwanted or row.text.strip() == prompt.strip())
 
     def is_new(row: Row) -> bool:
-        statement = one_line(re.sub(r"(?m)^>.*", "", row.text))
-        return ref_of(row) not in refs and not (statement and statement in said)
+        return ref_of(row) not in seen.refs and not seen.says(re.sub(r"(?m)^>.*", "", row.text))
 
     options = Options(_UNASKED_TOP, today, unasked=lambda row: is_wanted(row) and is_new(row))
     result = search(scope, Index(scope.vault), decision.subject, options)

@@ -38,8 +38,10 @@ _GATE_SECONDS = 0.1  # For files that have changed since the gate last ran.
 _DAYS_BACK, _DAYS, _TITLES = 14, 3, 6
 
 
-def packet(scope: Scope, max_bytes: int = MAX_BYTES, *, session_id: str = "", today: date | None = None) -> str:
-    head, sections, chosen = select(scope, max_bytes, session_id, today)
+def packet(
+    scope: Scope, max_bytes: int = MAX_BYTES, *, session_id: str = "", today: date | None = None, host: str = "dsh"
+) -> str:
+    head, sections, chosen = select(scope, max_bytes, session_id, today, host)
     return counted(scope, session_id, "\n".join([head, *render(sections, chosen)]), chosen)
 
 
@@ -52,10 +54,10 @@ def counted(scope: Scope, session_id: str, text: str, chosen: Sequence[Sequence[
 
 
 def select(
-    scope: Scope, max_bytes: int = MAX_BYTES, session_id: str = "", today: date | None = None
+    scope: Scope, max_bytes: int = MAX_BYTES, session_id: str = "", today: date | None = None, host: str = "dsh"
 ) -> tuple[str, list[Section], list[list[Item]]]:
     """The packet's opening, all that could go in it, and what does."""
-    sections = _Contents(scope, session_id, today or date.today()).sections()
+    sections = _Contents(scope, session_id, today or date.today(), host).sections()
     head = f"{MARKER} Memory for project {one_line(scope.place.project, 60)}. "
     if any(section.items for section in sections[2:]):
         head += (
@@ -73,10 +75,11 @@ def select(
 
 
 class _Contents:
-    def __init__(self, scope: Scope, session_id: str, today: date) -> None:
+    def __init__(self, scope: Scope, session_id: str, today: date, host: str) -> None:
         self._scope, self._vault, self._session_id, self._today = scope, scope.vault, session_id, today
         self._project = scope.place.project
-        self._instructions = Instructions(scope.cwd)
+        self._inbox_command = "/memory inbox" if host == "dsh" else "`dsh-memory inbox`"
+        self._instructions = Instructions(scope.cwd, host)
 
     def sections(self) -> list[Section]:
         note = self._project_note_name()
@@ -206,9 +209,9 @@ class _Contents:
 
     def _inbox(self) -> list[Item]:
         waiting = sum(each.folder in (self._project, USER) for each in proposals.waiting(self._vault))
-        return [Item(f"- {count(waiting, 'proposal')} not yet approved; the user can see /memory inbox.")] * bool(
-            waiting
-        )
+        return [
+            Item(f"- {count(waiting, 'proposal')} not yet approved; the user can see {self._inbox_command}.")
+        ] * bool(waiting)
 
 
 def _undecided(event: Event, decisions: list[Decision]) -> str:

@@ -9,16 +9,22 @@ from ..project import as_path
 from ..recall.terms import normalise
 from ..settings import dsh_home
 
-_NAMES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
+_NAMES = {
+    "dsh": ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"),
+    "claude-code": ("CLAUDE.md", "CLAUDE.local.md"),
+    "codex": ("AGENTS.md",),
+}
 _HOST_LIMIT = 65_536  # Bytes; DSH drops what is beyond it.
 _ONE_FILE, _PROJECT, _ALL = 8192, 32_768, 49_152
 
 
 class Instructions:
-    def __init__(self, cwd: str) -> None:
+    def __init__(self, cwd: str, host: str = "dsh") -> None:
+        """Only the files that this host reads; of an unknown host, none."""
         self._files: dict[Path, bytes] = {}
-        self._global = dsh_home() / "AGENTS.md"
-        for path in (self._global, *(folder / name for folder in _folders(cwd) for name in _NAMES)):
+        self._host, self._global = host, dsh_home() / "AGENTS.md"
+        local = (folder / name for folder in _folders(cwd) for name in _NAMES.get(host, ()))
+        for path in (*[self._global] * (host == "dsh"), *local):
             data = _read(path)
             # CLAUDE.md is often a copy of AGENTS.md, and the host sends it once.
             if data and not any(data == other for each, other in self._files.items() if each.parent == path.parent):
@@ -32,7 +38,8 @@ class Instructions:
         return bool(wanted) and wanted <= self._sentences
 
     def budget(self) -> list[str]:
-        sizes = {path: len(data) for path, data in self._files.items()}
+        """The limits are DSH's."""
+        sizes = {path: len(data) for path, data in self._files.items() if self._host == "dsh"}
         project = {path: size for path, size in sizes.items() if path != self._global}
         over = [(str(path), size, _ONE_FILE) for path, size in project.items()]
         over += [("This project's files", sum(project.values()), _PROJECT), ("All of them", sum(sizes.values()), _ALL)]

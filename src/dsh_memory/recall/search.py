@@ -10,7 +10,6 @@ from itertools import chain, islice, takewhile
 from msgspec import Struct
 
 from ..errors import BadInput, Unreadable
-from ..evidence.stale import Staleness
 from ..text import digest, one_line, printable, well_formed
 from ..vault import notes, shelf
 from ..vault.layout import USER
@@ -99,6 +98,8 @@ def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
 
 def _flag_stale(scope: Scope, hits: list[Hit]) -> None:
     if hits:
+        from ..evidence.stale import Staleness  # Slow to import, and a hook often has no use for it.
+
         staleness = Staleness(scope, hurry=True)
         for hit in hits:
             with suppress(Unreadable):

@@ -10,9 +10,10 @@ import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 
-_RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:'[a-z]+)?")
+# Each use of CJK in a pattern takes milliseconds to compile, so what a recall may not need is left until it is used.
+_RUN = rf"([{CJK}]+)|[^\W_{CJK}]+(?:'[a-z]+)?"
 _SEARCH_RUN = re.compile(rf"[{CJK}]+|[CcFf](?:\+\+|#)|\d+(?:\.\d+)+|[^\W_{CJK}]+(?:'[A-Za-z]{{1,2}}\b)?")
-_CJK = re.compile(f"[{CJK}]")
+_CJK_RANGES = re.findall("(.)-(.)", CJK)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _VERSIONED = re.compile(r"([A-Za-z]{3,})(\d{1,4})")
 _ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
@@ -57,7 +58,7 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """In order, without stop words."""
     found: list[str] = []
-    for run in _RUN.finditer(normalise(text)):
+    for run in re.finditer(_RUN, normalise(text)):
         word = run[0].partition("'")[0]
         if run[1]:
             found += [word[index : index + 2] for index in range(max(1, len(word) - 1))]
@@ -75,7 +76,7 @@ def search_terms(text: str) -> list[str]:
 
 
 def is_cjk(text: str) -> bool:
-    return bool(_CJK.match(text))
+    return not text.isascii() and any(first <= text[0] <= last for first, last in _CJK_RANGES)
 
 
 def _run_terms(run: str) -> tuple[str, ...]:

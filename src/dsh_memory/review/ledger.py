@@ -86,9 +86,8 @@ class Ledger:
     @property
     def warning(self) -> str:
         share = self.unknown["pct"]
-        return f"{share:g}% of calls belong to no known project, so all projects are compared." * (
-            share >= HIGH_UNKNOWN
-        )
+        text = f"{share:g}% of calls belong to no known project, so all projects are compared."
+        return text if share >= HIGH_UNKNOWN else ""
 
     def tallies(self, project: str | None) -> dict[str, Tally]:
         found: dict[str, Tally] = {}
@@ -103,10 +102,10 @@ class Ledger:
         return sorted(rows, key=lambda row: (-row["errors"], -row["rate"], -row["cost"], row["tool"]))
 
     def owner(self, tool: str) -> str:
+        if re.match(r"(?:mcp__dsh.memory__)?memory_", tool):
+            return "dsh-memory"
         if server := re.match(r"mcp__(.+?)__", tool):
             return f"mcp/{server[1]}"
-        if tool.startswith("memory_"):
-            return "dsh-memory"
         if self._hosts.get(tool, "dsh") != "dsh":
             return f"core/{self._hosts[tool]}"
         known: dict[str, str] = self._telemetry.plugins | _DSH_OWNERS if self._telemetry else _DSH_OWNERS

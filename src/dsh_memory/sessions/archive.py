@@ -15,7 +15,6 @@ from ..errors import Unreadable
 from ..model import Route
 from ..redact import redact
 from ..text import clip, digest, tokens
-from . import discovery
 from .lines import lines, parse
 from .session import Event, Position, Session
 
@@ -133,6 +132,8 @@ class Archive:
         project: Callable[[Session], str],
         mask: Mask,
     ) -> list[Record]:
+        from . import claude, codex, discovery  # Slow to import, and recall reads no log.
+
         stat = log.stat()
         writers: dict[str, _Writer | None] = {session.key: None for session in cursor.left_out}
         waiting = 0
@@ -143,7 +144,10 @@ class Archive:
                     if writers[session.key] is None:
                         cursor.left_out.append(session)
                 if (writer := writers[session.key]) and event.role != "host" and not event.copied:
-                    waiting += writer.add(mask(session.id, _gist(event)))
+                    if event.role == "human" and session.host in (claude.HOST, codex.HOST):
+                        cursor.position.borrowing = not self._claim(session, event)
+                    if not cursor.position.borrowing:
+                        waiting += writer.add(mask(session.id, _gist(event)))
                 if waiting > _BATCH_BYTES:
                     waiting = 0
                     for writer in filter(None, writers.values()):
@@ -157,6 +161,17 @@ class Archive:
         cursor.size, cursor.modified, cursor.mark = stat.st_size, stat.st_mtime_ns, _mark(log, cursor.position.offset)
         files.write_cache(self._cursor_path(log), cursor)
         return list(filter(None, map(self.record, cursor.keys)))
+
+    def _claim(self, session: Session, event: Event) -> bool:
+        """A fork may repeat its parent's turns with no link to it. Each belongs to the session first met with it."""
+        name = digest(event.id, str(event.time), event.text_hash)
+        path = self._state / "claims" / name[:2] / name
+        try:
+            if event.id and event.time:
+                files.create(path, session.key.encode(), sync=False, exclusive=True)
+        except FileExistsError:
+            return path.read_bytes() in (session.key.encode(), b"")
+        return True
 
     def _writer(self, session: Session, cursor: LogCursor, project: Callable[[Session], str]) -> "_Writer":
         record = self.record(session.key) or Record(session, cursor.path, project=project(session))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import NotFound, Unreadable
 from ..settings import dsh_home
-from . import dsh, plain
+from . import claude, codex, dsh, plain
 from .lines import lines, parse
 from .session import Position, Reader
 
@@ -19,21 +19,26 @@ def reader(path: Path, position: Position | None = None) -> Reader:
     position = position or Position()
     probe = Position()
     with closing(lines(path, probe)) as rows:
-        first = list(islice(rows, 20))
-    if first and (header := parse(first[0], dsh.Header)):
-        return dsh.DshReader(path, header, position)
-    if any(parse(line, plain.Row) for line in first):
-        return plain.PlainReader(path, position)
+        for number, line in enumerate(islice(rows, 50)):
+            if not number and (header := parse(line, dsh.Header)):
+                return dsh.DshReader(path, header, position)
+            if codex.recognises(line):
+                return codex.CodexReader(path, position)
+            if claude.recognises(line):
+                return claude.ClaudeReader(path, position)
+            if parse(line, plain.Row):
+                return plain.PlainReader(path, position)
     if not path.stat().st_size:
         raise Unreadable("the file is empty")
     raise Unreadable(
-        probe.problem or "unrecognised: neither a DSH log nor UTF-8 JSON lines of {session, id, date, speaker, text}"
+        probe.problem
+        or "unrecognised: no log of a known host, nor UTF-8 JSON lines of {session, id, date, speaker, text}"
     )
 
 
 def host_logs() -> list[Path]:
     """The current log of every session of every host."""
-    return dsh.current(dsh.logs(dsh_home() / "sessions"))
+    return [*dsh.current(dsh.logs(dsh_home() / "sessions")), *claude.logs(), *codex.logs()]
 
 
 def named_logs(paths: Iterable[Path]) -> list[Path]:
@@ -41,7 +46,8 @@ def named_logs(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         if path.is_dir():
             inside = path.resolve().rglob("*")
-            found += dsh.current(log for log in inside if log.name.lower().endswith(_SUFFIXES) and log.is_file())
+            logs = {log for log in inside if log.name.lower().endswith(_SUFFIXES) and log.is_file()}
+            found += dsh.current(log for log in logs if not (log.suffix == ".zst" and log.with_suffix("") in logs))
         elif path.is_file():
             found.append(path.resolve())
         else:
@@ -56,5 +62,7 @@ def logs_of(session_id: str, last_seen: Iterable[str] = (), log_format: int | No
         siblings = path.parent.glob("session*") if dsh.log_format(path) is not None else ()
         found += [path, *(sibling for sibling in siblings if dsh.log_format(sibling) is not None)]
     found += dsh.logs(dsh_home() / "sessions", session_id)
+    if not any(map(Path.is_file, found)):
+        found += [*claude.logs(session_id), *codex.logs(session_id)]
     existing = [path for path in dict.fromkeys(found) if path.is_file()]
     return sorted(existing, key=lambda path: (dsh.log_format(path) != log_format, -(dsh.log_format(path) or 0)))

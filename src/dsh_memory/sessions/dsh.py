@@ -127,7 +127,7 @@ class DshReader:
         for line in rows:
             row = parse(line, _Row)
             if row is None:
-                self.position.problem = self.position.problem or "a row that is not an event was passed over"
+                self.position.pass_over("a row that is not an event was passed over")
             elif event := self._event(row):
                 self.position.understood = True
                 yield self.session, msgspec.structs.replace(event, copied=True) if row.seq < copies else event
@@ -172,7 +172,7 @@ class DshReader:
             case _:
                 return None
         if message is None:
-            self.position.problem = self.position.problem or f"event {row.seq} has an unknown shape and was passed over"
+            self.position.pass_over(f"event {row.seq} has an unknown shape and was passed over")
             return None
         role = self._role(row, message)
         if role == "tool":

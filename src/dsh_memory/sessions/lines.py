@@ -36,8 +36,11 @@ def lines(path: Path, position: Position) -> Generator[bytes, None, None]:
                 rest.clear()
                 yield from (line.removeprefix(codecs.BOM_UTF8) for line in whole if line.strip(b" \t\r\xef\xbb\xbf"))
             rest += tail
-            if len(rest) > MAX_ROW:
-                position.problem = position.problem or f"a row of over {MAX_ROW >> 20} MiB was passed over"
+            if too_long:
+                rest.clear()
+            elif len(rest) > MAX_ROW:
+                if b'"type":"compacted"' not in rest[:200]:  # Codex's, which only repeats what came before.
+                    position.pass_over(f"a row of over {MAX_ROW >> 20} MiB was passed over")
                 too_long = True
                 rest.clear()
             if end and not too_long and not (compressed and rest):

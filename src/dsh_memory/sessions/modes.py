@@ -30,4 +30,5 @@ def _recorded(host: str, session_id: str, cwd: str | None) -> Mode:
 
 
 def _path(host: str, session_id: str, cwd: str | None) -> Path:
-    return state_root().with_name("modes") / digest(host, session_id, cwd or "")
+    # Only DSH lets the user choose ids, and a hook's folder is not always the one in which its session began.
+    return state_root().with_name("modes") / digest(host, session_id, cwd or "" if host == "dsh" else "")

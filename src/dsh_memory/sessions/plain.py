@@ -25,6 +25,8 @@ class Row(Struct):
 
 
 class PlainReader:
+    session = None
+
     def __init__(self, path: Path, position: Position) -> None:
         self.position = position
         self._path = path
@@ -35,7 +37,7 @@ class PlainReader:
         for line in lines(self._path, self.position):
             row = parse(line, Row)
             if row is None:
-                self._pass_over(
+                self.position.pass_over(
                     f"the line after row {sum(counts.values())} is not UTF-8 JSON with a session and a text"
                 )
                 continue
@@ -57,10 +59,7 @@ class PlainReader:
                 return int(datetime.fromisoformat(date.strip()).timestamp() * 1000)
             return int(date * 1000 if date < 1e11 else date) if date else 0
         except (ValueError, OverflowError, OSError):
-            self._pass_over(
+            self.position.pass_over(
                 f"the date {str(date)[:40]!r} is not like 2026-01-31 or 2026-01-31T09:30:00, and was ignored"
             )
             return 0
-
-    def _pass_over(self, problem: str) -> None:
-        self.position.problem = self.position.problem or problem

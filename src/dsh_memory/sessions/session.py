@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Literal, Protocol
 
 from msgspec import Struct, field
@@ -41,6 +42,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
     errors: tuple[str, ...] = ()  # The classes of a result's failure.
     tokens: int = 0  # Of a tool event's original text.
     interrupts: bool = False  # The person stopped the agent before saying it.
+    scripted: bool = False  # A prompt that a script may have sent.
 
     @property
     def from_memory(self) -> bool:
@@ -59,6 +61,19 @@ class Event(Struct, frozen=True, omit_defaults=True):
         return self if text == self.text else replace(self, text=text, hash=self.text_hash)
 
 
+def hooked(host: str, name: str, cwd: str | None, parent: str | None = None) -> Session:
+    """Of a host whose ids are unique."""
+    return Session(host, name, digest(host, name), cwd, parent=parent)
+
+
+def epoch(stamp: object) -> int:
+    """Of an ISO time; 0 for anything else."""
+    try:
+        return int(datetime.fromisoformat(stamp).timestamp() * 1000) if isinstance(stamp, str) else 0
+    except (ValueError, OverflowError, OSError):
+        return 0
+
+
 def message_key(session_id: str, event: Event) -> str:
     """The same for a message wherever it is met again: renumbered, or in a file that was moved."""
     return digest(session_id, event.id or str(event.seq), str(event.time), event.text_hash)
@@ -75,10 +90,35 @@ class Position(Struct, omit_defaults=True):
     interrupted: bool = False  # Since a person last spoke.
     understood: bool = False  # Whether any row was of a known kind.
     problem: str = ""  # The first thing that had to be passed over.
+    # For logs that number nothing themselves.
+    rows: int = 0
+    seq: int = 0
+    copying: bool = False  # Within a fork's copy of its parent.
+    borrowing: bool = False  # Within a turn that another session has too.
+    # For Codex, which may write a prompt as an event, as the model's input, or as both.
+    scripted: bool = False
+    has_events: bool = False
+    held: list[Event] = field(default_factory=list)  # Input whose event may yet come.
+    released: str = ""  # The hashes of the input last taken for a prompt,
+    spoken: str = ""  # and of this turn's event.
+
+    def pass_over(self, problem: str) -> None:
+        self.problem = self.problem or problem
+
+    def numbered(self, event: Event) -> Event:
+        """By its line, or the next free number where a line holds several."""
+        self.seq = max(event.seq or self.rows, self.seq + 1)
+        interrupts = event.role == "human" and self.interrupted
+        self.interrupted &= not interrupts
+        return replace(event, seq=self.seq, copied=self.copying, interrupts=interrupts)
 
 
 class Reader(Protocol):
     position: Position
+
+    @property
+    def session(self) -> Session | None:
+        """If the log is of just one."""
 
     def events(self) -> Iterator[tuple[Session, Event]]:
         """Stream from `position`, which is up to date once the stream has ended. Raises Unreadable."""

@@ -46,7 +46,7 @@ def _recall(caller: Caller, arguments: _Recall) -> str:
 
 def _bootstrap(caller: Caller, arguments: _Bootstrap) -> str:
     max_bytes = min(arguments.max_bytes or hot.MAX_BYTES, 4 * hot.MAX_BYTES)
-    return hot.packet(scope_at(caller.scope, arguments.cwd), max_bytes, session_id=caller.session_id)
+    return hot.packet(scope_at(caller.scope, arguments.cwd), max_bytes, session_id=caller.session_id, host=caller.host)
 
 
 def _read(caller: Caller, arguments: _Read) -> str:

@@ -27,6 +27,7 @@ class Caller(Struct):
     # Shows a text in the host's own prompt. The model has no part in the answer.
     ask: Callable[[str], Answer] = _nobody
     is_subagent: bool = False
+    host: str = "dsh"
 
 
 class Tool(Struct, Generic[A]):

@@ -38,7 +38,7 @@ def _write(caller: Caller, request: Request) -> Result:
         return _rejected()
     if answer == "absent":
         session = f" in session {one_line(caller.session_id, 60)}" * bool(caller.session_id)
-        return _waiting(writes.propose(vault, preview.operations, f"the agent asked for it{session}"))
+        return _waiting(caller, writes.propose(vault, preview.operations, f"the agent asked for it{session}"))
     receipt = writes.apply(vault, writes.purpose_of(request.op, request.rule), writes.again(preview.operations))
     return _reply(json.dumps(receipt, ensure_ascii=False), saved=True)
 
@@ -50,7 +50,7 @@ def _remember(caller: Caller, request: Request) -> Result:
         question = f"Write to memory:\n{views.inbox_text([inbox.item(vault, proposal)])}"
         answer = caller.ask(question) if len(question) <= _MAX_ASKED else "absent"
         if answer == "absent":
-            return _waiting(proposal.id, f" because {proposal.reason}")
+            return _waiting(caller, proposal.id, f" because {proposal.reason}")
         if answer == "rejected":
             inbox.reject(vault, [proposal.id])
             return _rejected()
@@ -87,8 +87,9 @@ def _recover(caller: Caller, request: Request) -> Result:
     return _reply("Not saved: nobody could be asked. The user can run `dsh-memory write recover --apply`.", saved=False)
 
 
-def _waiting(proposal_id: str, why: str = "") -> Result:
-    text = f"Not saved: it waits in the inbox as {proposal_id}{why}. Tell the user, who can approve it with /memory."
+def _waiting(caller: Caller, proposal_id: str, why: str = "") -> Result:
+    how = "/memory" if caller.host == "dsh" else "`dsh-memory inbox`"
+    text = f"Not saved: it waits in the inbox as {proposal_id}{why}. Tell the user, who can approve it with {how}."
     return _reply(text, saved=False) | {"proposal": proposal_id}
 
 

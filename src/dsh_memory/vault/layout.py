@@ -1,5 +1,6 @@
 """Where things lie in a store, and which paths may be written."""
 
+import os
 import re
 from pathlib import Path
 
@@ -47,6 +48,11 @@ class Vault:
 
     def distill_log(self, project: str) -> Path:
         return self.home / project / "_distill.log"
+
+    def require_readable(self) -> None:
+        """A store that is not there yet is an empty one."""
+        for folder in (each for each in (self.root, self.home) if each.exists()):
+            os.scandir(folder).close()
 
     def require_writable(self) -> None:
         self.settings.require_writable()

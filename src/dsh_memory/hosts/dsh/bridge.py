@@ -17,13 +17,14 @@ from ... import settings, tools
 from ...errors import BadInput, Error, ModelFailed, ReadOnly
 from ...model import Completion, Model, Route, endpoint
 from ...packets import cold, hot, notice
+from ...packets.shown import Shown
 from ...sessions import dsh, modes
 from ...sessions.session import Session
 from ...settings import Distill
 from ...text import now
 from ...vault.scope import Scope
+from ..background import Background
 from . import last_start, slash
-from .background import Background
 from .last_start import LastStart
 from .wire import Unanswered, Wire
 
@@ -56,7 +57,7 @@ class _Step(Struct):
     recalled: list[str]  # and its own recalls.
     prompted: bool  # Whether the step has new input, from anyone.
     prompt: str  # What the person has just said.
-    ids: list[str]  # Of the messages in context.
+    ids: set[str]  # Of the messages in context.
 
 
 class HostModel:
@@ -131,7 +132,7 @@ class Bridge:
             raise
         finally:
             last_start.write(self._start)
-        self._background = Background(self._settings, model, hello.started_at)
+        self._background = Background(self._settings, model, hello.started_at, "DSH")
         enabled = self._settings.mode != "off"
         table = [
             {
@@ -164,7 +165,8 @@ class Bridge:
         mode, recall = scope.settings.mode, scope.settings.recall
         checked = self._checked.get(caller.id)
         if checked is None and mode == "on" and caller.log and caller.origin != "subagent":
-            self._background.catch_up(Path(caller.log).parents[2], scope.cwd, CATCH_UP_SECONDS * recall.enabled)
+            root = Path(caller.log).parents[2]
+            self._background.catch_up(lambda: dsh.current(dsh.logs(root)), scope.cwd, CATCH_UP_SECONDS * recall.enabled)
         has_packet = any(text.startswith(hot.MARKER) for text in step.sent)
         is_due = checked is None or (step.prompted and time.monotonic() - checked >= recall.cache_ms / 1000)
         if is_due or not has_packet:
@@ -177,8 +179,8 @@ class Bridge:
         elif is_due:
             texts.append(notice.notice(scope, step.sent, caller.id))
         if step.prompt and caller.origin != "subagent":
-            seen = [*step.sent, *step.recalled, *texts]
-            texts.append(cold.unasked(scope, step.prompt, seen, {*step.ids}, date.today(), caller.id))
+            seen = Shown.of([*step.sent, *step.recalled, *texts], lambda row: row.event in step.ids)
+            texts.append(cold.unasked(scope, step.prompt, seen, date.today(), caller.id))
         return [*filter(None, texts)]
 
     def _idle(self, scope: Scope, caller: _Caller, finish: bool) -> str:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from ...errors import Error, NotFound
 from ...settings import Settings, dsh_home
 from ...text import now, one_line
+from ..step import Step
 from . import last_start
 from .profiles import Profile
 
@@ -21,14 +22,13 @@ _USUAL_PROFILES = ("web", "headless", "sdk")
 _AGAIN = "run `dsh-memory setup dsh`"
 
 
-class Step(Struct):
-    text: str
-    failed: bool = False
-
-
 class HostStatus(Struct):
     profiles: list[str] = []
     last_started: int | None = None
+
+
+def is_present() -> bool:
+    return bool(_program() or Profile.all())
 
 
 def choose(names: Sequence[str]) -> list[Profile]:

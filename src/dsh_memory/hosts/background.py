@@ -1,39 +1,37 @@
-"""Learning beside a running DSH: when it is worth a model call, and catching up on what earlier runs left."""
+"""Learning beside a running host: when it is worth a model call, and catching up on what earlier runs left."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ... import files
-from ...activity import Activity
-from ...errors import Error
-from ...learn import cues
-from ...learn.report import Report
-from ...learn.run import SETUP, Run, Watcher
-from ...model import Model
-from ...recall.index import Index
-from ...sessions import dsh
-from ...settings import Settings
-from ...text import tokens
-from ...upkeep import gate
-from ...vault.layout import Vault
-from ...vault.scope import Scope
+from .. import files
+from ..activity import Activity
+from ..errors import Error
+from ..learn import cues
+from ..learn.report import Report
+from ..learn.run import SETUP, Run, Watcher
+from ..model import Model
+from ..recall.index import Index
+from ..settings import Settings
+from ..text import tokens
+from ..upkeep import gate
+from ..vault.layout import Vault
+from ..vault.scope import Scope
 
 # Small turns are saved up for one call, until the person pauses or has said this much.
 QUIET_SECONDS = 120
 ENOUGH_TOKENS = 1500
 
-_TOPIC = "learning in DSH"
-
 
 class Background:
-    def __init__(self, settings: Settings, model: Model | None, started_at: int) -> None:
+    def __init__(self, settings: Settings, model: Model | None, started_at: int, host: str) -> None:
+        self._topic = f"learning in {host}"
         self._settings, self._model, self._started_at = settings, model, started_at
         self._activity = Activity(settings.state_path)
         self._timers: dict[Path, threading.Timer] = {}
         self._working = threading.Lock()  # One model call at a time, so that the daily cap holds.
-        self._backlog_started = False
+        self._backlog: threading.Thread | None = None
 
     def idle(self, log: Path, cwd: str) -> threading.Thread:
         """A turn has ended. Returns at once, with the thread that does the work."""
@@ -48,9 +46,14 @@ class Background:
             return run.report
         return Report()
 
-    def catch_up(self, root: Path, cwd: str, wait: float) -> None:
+    def catch_up(self, find: Callable[[], list[Path]], cwd: str, wait: float | None) -> None:
         """Learn what other sessions left. After `wait` seconds it goes on behind the turn."""
-        _start(lambda: self._catch_up(root, cwd)).join(wait)
+        _start(lambda: self._catch_up(find, cwd)).join(wait)
+
+    def join(self) -> None:
+        """For a process that is about to end. Turns that were being saved up are left to a later one."""
+        if self._backlog:
+            self._backlog.join()
 
     def _idle(self, log: Path, cwd: str) -> None:
         if timer := self._timers.pop(log, None):
@@ -70,18 +73,17 @@ class Background:
             self._renew_reminder(cwd)
             self._index()
 
-    def _catch_up(self, root: Path, cwd: str) -> None:
+    def _catch_up(self, find: Callable[[], list[Path]], cwd: str) -> None:
         with self._guard():
             run = self._run(cwd)
             floor = run.setup_time
-            logs = dsh.current(dsh.logs(root))
+            logs = find()
             recent = [log for log in logs if files.modified(log) >= floor]
             with self._working:
                 run.learn([record for log in recent for record in run.archive(log)], floor, Watcher(), unasked=True)
             self._index()
-            if not self._backlog_started:
-                self._backlog_started = True
-                _start(lambda: self._archive_all(sorted({*logs} - {*recent}), cwd))
+            if self._backlog is None:
+                self._backlog = _start(lambda: self._archive_all(sorted({*logs} - {*recent}), cwd))
 
     def _archive_all(self, logs: list[Path], cwd: str) -> None:
         with self._guard():
@@ -103,19 +105,19 @@ class Background:
 
     def _run(self, cwd: str) -> Run:
         run = Run(Scope(self._settings, cwd), self._model)
-        if self._activity.last(SETUP) is None:  # The bundle was installed by `dsh plugin add`, or the store is new.
+        if self._activity.last(SETUP) is None:  # It was hooked up without `setup`, or the store is new.
             self._activity.mark(SETUP, self._started_at)
         return run
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
         """An entry point: nobody is waiting for this work, so `status` is where its failure must show."""
-        self._activity.succeed(_TOPIC)
+        self._activity.succeed(self._topic)
         try:
             yield
         except Exception as error:  # noqa: BLE001
             cause = error if isinstance(error, Error | OSError) else repr(error)
-            self._activity.fail(_TOPIC, f"learning in DSH failed: {cause}; `dsh-memory learn` tries it again")
+            self._activity.fail(self._topic, f"{self._topic} failed: {cause}; `dsh-memory learn` tries it again")
 
 
 def _start(work: Callable[[], object]) -> threading.Thread:

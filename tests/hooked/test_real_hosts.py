@@ -1,0 +1,56 @@
+"""The real Claude Code and Codex, against a scripted model."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support.dsh_host import wait_for
+from support.model_server import text_of
+
+
+@pytest.fixture(params=["claude-code", "codex"])
+def host(request, home, cli):
+    missing = pytest.fail if os.environ.get("REQUIRE_HOSTS") else pytest.skip
+    if sys.platform != "linux":
+        pytest.skip("it is run only in a network namespace, which needs Linux")
+    from support.other_hosts import ISOLATED, Host
+
+    host = Host(request.param, home)
+    if host.program is None:
+        missing(f"{request.param} is not in .hosts; `python scripts/test.py` installs it if npm is on the PATH")
+    if subprocess.run([*ISOLATED, "true"], check=False).returncode:
+        missing("this system allows no network namespace")
+    cli("setup", request.param)
+    return host
+
+
+def test_what_dsh_was_told_is_known_with_its_evidence_and_what_is_said_is_learned(cli, logs, host):
+    [name] = cli.json("learn", logs("Look at the cart. Never deploy on Fridays. The weather is foul."))["added"]
+    last = host.say("From now on, always squash before merging.", host.memory("memory_expand", name=name))
+    first = text_of(host.requests[0])
+    assert (f"{name} — Never deploy on Fridays." in first, "Call memory_recall before" in first) == (True, True)
+    assert "human: Look at the cart. Never deploy on Fridays. The weather is foul." in last
+
+    [item] = wait_for(lambda: cli.json("inbox"))
+    assert (item["quote"], item["citations"][0]["host"]) == ("From now on, always squash before merging.", host.name)
+    [learned] = cli.json("approve", item["id"])["saved"]
+    assert cli.json("expand", learned)["state"] == "verified"
+    assert all(cli.json("status")["hosts"][host.name]["hooks"].values())
+    assert "failed" not in cli.problems()
+
+
+def test_a_prompt_recalls_and_a_write_with_nobody_there_waits(cli, notes, vault, host):
+    notes.day("2020-03-02", Deadlock="The stock deadlock was fixed by locking rows in order.")
+    fact = {"op": "remember", "body": "Staging runs in Frankfurt.", "quote": "staging runs in Frankfurt", "apply": True}
+    prompt = "How did we fix the stock deadlock last time? Our staging runs in Frankfurt."
+    last = host.say(prompt, host.shell("exit 3"), host.memory("memory_write", **fact))
+    assert "locking rows in order" in text_of(host.requests[0])
+    assert ("Not saved: it waits in the inbox" in last, cli.descriptions()) == (True, [])
+    assert cli.json("ledger")["global"] == {"total_calls": 2, "total_errors": 1}
+
+
+def test_the_next_session_can_continue_where_another_agent_stopped(cli, logs, host):
+    cli("learn", logs("Why is the coupon test flaky?"))
+    assert "Began with: Why is the coupon test flaky?" in host.say("Continue.")

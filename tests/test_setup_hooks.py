@@ -1,0 +1,127 @@
+"""Editing Claude Code's and Codex's settings."""
+
+import json
+import sys
+import tomllib
+
+import pytest
+
+from support.disk import snapshot
+
+THEIRS = {"hooks": [{"type": "command", "command": "echo 你好"}]}
+SETTINGS = {"model": "x", "hooks": {"Stop": [THEIRS]}, "n": 1.50}
+FILES = {"claude-code": (".claude/settings.json", ".claude.json"), "codex": (".codex/hooks.json", ".codex/config.toml")}
+TOML = '# Mine\nmodel = "x"  # the best\n\n[mcp_servers.other]\ncommand = "other"\n'
+hosts = pytest.mark.parametrize("host", FILES)
+
+
+def put(home, name, text):
+    (home / name).parent.mkdir(exist_ok=True)
+    (home / name).write_bytes(text.encode())
+
+
+def settings_of(home, host):
+    return {name: (home / name).read_bytes() for name in FILES[host] if (home / name).exists()}
+
+
+@hosts
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda value: json.dumps(value, indent=2) + "\n" if isinstance(value, dict) else value,
+        lambda value: json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value.rstrip(),
+        lambda value: (
+            "\ufeff" + (json.dumps(value, indent="\t") if isinstance(value, dict) else value).replace("\n", "\r\n")
+        ),
+    ],
+    ids=["usual", "terse", "notepad"],
+)
+def test_setup_adds_only_ours_and_remove_restores_every_byte(cli, home, host, save):
+    hooks, servers = FILES[host]
+    put(home, hooks, save(SETTINGS))
+    put(home, servers, save(TOML if host == "codex" else {"mcpServers": {"other": {}}, "projects": {}}))
+    before = snapshot(home)
+    assert '"SessionStart"' in cli("setup", host, "--dry-run").stdout
+    assert snapshot(home) == before
+
+    cli("setup", host)
+    once = settings_of(home, host)
+    found = json.loads(once[hooks])
+    assert (found["model"], found["hooks"]["Stop"][0], len(found["hooks"]), len(found["hooks"]["Stop"])) == (
+        "x",
+        THEIRS,
+        4,
+        2,
+    )
+    listed = (
+        tomllib.loads(once[servers].decode("utf-8-sig"))["mcp_servers"]
+        if host == "codex"
+        else json.loads(once[servers])["mcpServers"]
+    )
+    assert ([*listed], listed["dsh-memory"]["command"]) == (["other", "dsh-memory"], sys.executable)
+    assert "nothing was changed" in cli("setup", host).stdout
+    assert settings_of(home, host) == once
+
+    assert str(home / ".dsh-memory") in cli("setup", host, "--remove").stdout
+    assert settings_of(home, host) == {name: before[home / name] for name in FILES[host]}
+
+
+@hosts
+def test_files_that_setup_made_go_again(cli, home, host):
+    cli("setup", host)
+    assert len(settings_of(home, host)) == 2
+    cli("setup", "--remove")
+    assert settings_of(home, host) == {}
+
+
+@hosts
+@pytest.mark.parametrize(("which", "text"), [(0, '{"a": 1,}'), (0, '{"hooks": []}'), (1, "[broken")])
+def test_settings_that_do_not_parse_are_left_alone(cli, home, host, which, text):
+    put(home, FILES[host][which], text)
+    assert f"{home / FILES[host][which]} was left alone" in cli("setup", host, code=1).stdout
+    assert settings_of(home, host) == {FILES[host][which]: text.encode()}
+
+
+@pytest.mark.parametrize("text", ['mcp_servers = {other = {command = "x"}}  # Mine\n', TOML])
+def test_codex_settings_keep_their_comments_through_later_edits(cli, home, text):
+    put(home, ".codex/config.toml", text)
+    cli("setup", "codex")
+    path = home / ".codex/config.toml"
+    path.write_text(path.read_text("utf-8").replace("= 180", "=   90") + "\n[later]\nkey = 1\n", "utf-8")
+    cli("setup", "codex", "--remove")
+    found = tomllib.loads(path.read_text("utf-8"))
+    assert ([*found["mcp_servers"]], found["later"], "# Mine" in path.read_text("utf-8")) == (
+        ["other"],
+        {"key": 1},
+        True,
+    )
+
+
+@hosts
+def test_a_hook_of_another_python_is_noticed_and_replaced(cli, home, host):
+    cli("setup", host)
+    right = settings_of(home, host)
+    for name, data in right.items():
+        (home / name).write_bytes(data.replace(json.dumps(sys.executable)[1:-1].encode(), b"/old/python"))
+    assert f"run `dsh-memory setup {host}`" in cli.problems()
+    cli("setup", host)
+    assert "dsh-memory setup" not in cli.problems()
+    assert b"/old/" not in b"".join(settings_of(home, host).values())
+
+
+def test_status_says_when_codex_has_not_trusted_the_hooks(cli, home):
+    assert "trust" in cli("setup", "codex").stdout
+    assert "until you trust it" in cli.problems()
+    with (home / ".codex/config.toml").open("a", encoding="utf-8") as file:
+        for event in ("session_start", "user_prompt_submit", "stop", "session_end"):
+            file.write(f"[hooks.state.'{home / '.codex/hooks.json'}:{event}:0:0']\ntrusted_hash = 'sha256:0'\n")
+    assert cli.problems() == ""
+
+
+def test_bare_setup_takes_every_host_that_it_finds(cli, home, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "nor Claude Code or Codex" in cli("setup", code=1).stderr
+    (home / ".claude").mkdir()
+    (home / ".codex").mkdir()
+    cli("setup")
+    assert [cli.json("status")["hosts"][host]["installed"] for host in FILES] == [True, True]
