@@ -1,9 +1,9 @@
 """Calls to the model: what is sent, what it costs, and what happens when it fails."""
 
 import pytest
-from dsh_memory.hosts.dsh.background import Background
 
 from dsh_memory import settings
+from dsh_memory.hosts.background import Background
 from dsh_memory.model import endpoint
 
 from support.logs import assistant, injected
@@ -84,7 +84,7 @@ def test_work_over_the_daily_cap_waits(cli, logs, model, config):
 
 def background():
     loaded, _ = settings.load()
-    return Background(loaded, endpoint(loaded.distill), started_at=1)
+    return Background(loaded, endpoint(loaded.distill), started_at=1, host="DSH")
 
 
 def test_twenty_idle_signals_with_no_new_events_cost_no_call(logs, model):

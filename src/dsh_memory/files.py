@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -55,8 +56,12 @@ def decode(data: bytes, path: Path) -> str:
 
 
 def read_json(path: Path, kind: type[T]) -> T:
+    return parse_json(path.read_bytes(), path, kind)
+
+
+def parse_json(data: bytes, path: Path, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(decode(path.read_bytes(), path), type=kind)
+        return msgspec.json.decode(decode(data, path), type=kind)
     except msgspec.DecodeError as error:
         raise Unreadable(f"{path} is damaged: {error}") from None
 
@@ -90,11 +95,22 @@ def write(path: Path, data: bytes, *, sync: bool = True) -> None:
                 os.fsync(handle)
         with suppress(FileNotFoundError):
             shutil.copymode(path, temp)
-        temp.replace(path)
+        rename(temp, path)
     finally:
         temp.unlink(missing_ok=True)
     if sync:
         sync_folder(path.parent)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Windows refuses while a reader, an indexer or a virus scanner has either open, which is seldom for long."""
+    for pause in (0.01, 0.03, 0.1, 0.3, 0.6, 1):
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    source.replace(target)
 
 
 def create(path: Path, data: bytes, *, like: Path | None = None, sync: bool = True, exclusive: bool = False) -> None:

@@ -28,6 +28,9 @@ class Model(Protocol):
     def complete(self, system: str, prompt: str, route: Route | None) -> Completion:
         """One call without tools. `route` is the model that the session itself used. Raises ModelFailed."""
 
+    def own(self) -> "Model | None":
+        """One that reaches only each session's own model, which is all that a private project may."""
+
 
 class Endpoint:
     def __init__(self, settings: Distill) -> None:
@@ -39,6 +42,9 @@ class Endpoint:
             raise BadInput("DSH_MEMORY_API_KEY holds characters that no key has; copy it again")
         self._settings = settings
         self._client: openai.OpenAI | None = None
+
+    def own(self) -> None:
+        return None
 
     def complete(self, system: str, prompt: str, route: Route | None) -> Completion:
         import openai  # Takes most of a second, and most runs make no call.

@@ -44,6 +44,7 @@ class Settings(Struct, frozen=True, rename="camel"):
     exclude: tuple[str, ...] = ()  # Globs of working directories where memory is off.
     auto_save: Literal["human", "verified", "none"] = field(default="human", name="auto_save")
     tools: tuple[str, ...] | None = None  # The names of the tools to offer; all of them if unset.
+    retention_days: _Amount = field(default=0, name="retention_days")  # Of the archive; 0 keeps it for ever.
     approval_seconds: Annotated[int, Meta(ge=0, le=86_400)] = 120  # After it, an unanswered write goes to the inbox.
     max_index_tokens: _Amount = 800
     max_expand_bytes: Annotated[int, Meta(ge=1)] = 8192

@@ -151,3 +151,15 @@ def test_each_half_can_be_switched_off(dsh, server, config, injects, learns, has
     assert ("[vault-bootstrap]" in dsh.request) == injects
     assert bool(server.distil_requests) == learns
     assert ("memory_read" in text_of(server.agent_requests[0]["tools"])) == has_tools
+
+
+@pytest.mark.parametrize("why", ["CI", "exclude"])
+def test_a_run_in_ci_or_in_an_excluded_folder_teaches_nothing_later(dsh, cli, why):
+    dsh.setup("headless")
+    if why == "CI":
+        dsh.env["CI"] = "true"
+    else:
+        dsh.configure(exclude=["shop"])
+    dsh.headless("Never deploy on Fridays.")
+    report = cli.json("learn", "--since", "2020-01-01")
+    assert (report["logs"], report["added"], report["proposed"], cli.hits("Fridays")) == (1, [], [], [])

@@ -35,6 +35,15 @@ class Notes:
             self.write(f"memory/events/{day}.raw.md", f"# {day} raw\n\n{raw}")
             self.day(day, **{f"Service_s{n}": text for n, text in facts.items()})
 
+    def memories(self, count, project):
+        """That many memories, each with its excerpt."""
+        for n in range(count):
+            text, excerpt = f"Service s{n} listens on port {n}.", hashlib.sha256(str(n).encode()).hexdigest()[:20]
+            citation = {"sessionId": f"s{n}", "start": 0, "end": 0, "quote": text, "excerpt": excerpt}
+            header = {"name": f"s{n}", "description": text, "type": "project", "citations": [citation]}
+            self.write(f"cited/{project}/s{n}.md", f"<!-- dsh-memory: {json.dumps(header)} -->\n\n{text}\n")
+            self.write(f"evidence/{excerpt}.json", json.dumps({"events": [{"seq": 0, "role": "human", "text": text}]}))
+
 
 def entry(id, title, body, supersedes=None, type=None):
     header = {

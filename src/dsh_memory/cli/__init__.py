@@ -21,6 +21,7 @@ _MODULES = {
     "writing": ["write", "rule"],
     "checking": ["gate", "govern", "lock", "probe"],
     "reviewing": ["review", "ledger", "impact", "dispatch"],
+    "owning": ["sync", "purge", "import", "export"],
 }
 
 

@@ -33,12 +33,16 @@ def inbox(scope: Scope, walks: bool | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.argument("ids", metavar="ID...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="All that wait, in every project or in --project.")
 @click.option("--keep-both", is_flag=True, help="Save it beside the memory that it would replace.")
 @scoped
-def approve(scope: Scope, ids: tuple[str, ...], keep_both: bool, as_json: bool) -> None:
+def approve(scope: Scope, ids: tuple[str, ...], everything: bool, keep_both: bool, as_json: bool) -> None:
     """Apply proposals from the inbox, all of them or none."""
-    done = waiting.approve(scope.vault, ids, keep_both=keep_both)
+    if bool(ids) == everything:
+        raise click.UsageError("give ids from `dsh-memory inbox`, or --all")
+    chosen = ids or [item.id for item in waiting.items(scope.vault, scope.named_project) if not item.blocked]
+    done = waiting.approve(scope.vault, chosen, keep_both=keep_both)
     output(as_json, done, done.line)
 
 

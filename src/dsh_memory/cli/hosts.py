@@ -21,10 +21,11 @@ from ..project import identify
 from ..text import count, when
 from ..upkeep.status import Status
 from ..upkeep.status import status as store_status
+from ..vault import privacy
 from ..vault.layout import Vault
 from ..vault.scope import Scope
 from ..vault.transaction import transaction
-from .shared import json_option, open_scope, output, scoped, store_options
+from .shared import json_option, open_scope, output, scoped, store_options, tell
 
 _NAMES = {"dsh": "DSH", **hooks.NAMES}
 
@@ -83,12 +84,21 @@ def status(as_json: bool, **options: str | None) -> None:
 
 
 @click.command()
+@click.option("--private/--no-private", default=None, help="Keep its words in it, and on this machine; or no longer.")
 @scoped
-def project(scope: Scope, as_json: bool) -> None:
-    """Show which project this folder belongs to."""
+def project(scope: Scope, private: bool | None, as_json: bool) -> None:
+    """Show which project this folder belongs to, or make it private."""
+    if private is not None:
+        with transaction(scope.vault, "project") as staged:
+            privacy.mark(staged, scope.bind(staged), private)
+    if private:
+        tell(
+            "From now on it is private. What was synced or made global before stays; `dsh-memory purge` erases it here."
+        )
     checkout, place = identify(scope.cwd), scope.place
     data = {"name": place.project, "identity": checkout.identity, "root": checkout.root, "branch": place.branch}
-    output(as_json, data, place.project)
+    is_private = privacy.is_private(scope.vault, place.project)
+    output(as_json, data | {"private": is_private}, place.project + " (private)" * is_private)
 
 
 @click.command()

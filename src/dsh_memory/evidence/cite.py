@@ -1,19 +1,23 @@
 """Find a quote in a session, and make the citation and excerpt for it."""
 
+import hashlib
 import re
 import secrets
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from .. import files
 from ..sessions.session import Event, Session, message_key
 from ..text import digest, now
 from ..vault.memory import Citation
 from ..vault.operations import Evidence
 
 COMMAND = "command"  # The host of what a person gives to `remember`.
+FILE = "file"  # And of what is imported.
 
 _CONTEXT = 4000  # Characters that an excerpt keeps on each side of the quote.
 _PUNCTUATION = str.maketrans("‘’“”「」–—。", '\'\'""""--.')
@@ -77,6 +81,13 @@ def cite_command(text: str) -> Evidence:
     session_id = f"remember-{secrets.token_hex(4)}"
     citation = Citation(session_id, 0, 0, host=COMMAND, hash=events_hash([event]), quote=text, said_at=event.time)
     return Evidence(citation, msgspec.to_builtins(Excerpt([event])))
+
+
+def cite_file(path: Path, data: bytes, line: int, text: str, key: str) -> Evidence:
+    """Its hash is the whole file's SHA-256."""
+    event, sha = Event(line, "human", text, time=files.modified(path)), hashlib.sha256(data).hexdigest()
+    citation = Citation(str(path), line, line, FILE, hash=sha, quote=text, said_at=event.time, message=key, span=(0, 1))
+    return Evidence(citation, msgspec.to_builtins(Excerpt([event], source=str(path))))
 
 
 def events_hash(events: Iterable[Event]) -> str:

@@ -1,5 +1,7 @@
 """Follow a citation to its events, and say whether they still are what was cited."""
 
+import hashlib
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -10,13 +12,15 @@ from msgspec import Struct
 
 from .. import files
 from ..errors import NotFound, Unreadable
+from ..redact import redact
 from ..sessions import discovery
 from ..sessions.archive import Archive, cleaned
 from ..sessions.session import Event
 from ..vault.draft import excerpt_path
 from ..vault.layout import Vault
 from ..vault.memory import Citation, Memory
-from .cite import COMMAND, Excerpt, events_hash
+from ..vault.notes import MAX_NOTE
+from .cite import COMMAND, FILE, Excerpt, events_hash
 from .mask import deleted_words
 
 State = Literal["verified", "moved", "changed", "source-gone", "unchecked"]
@@ -77,6 +81,8 @@ def _follow(vault: Vault, citation: Citation, excerpt: Excerpt, around: int) -> 
     if citation.host == COMMAND:
         same = events_hash(excerpt.events) == citation.hash
         return "verified" if same else "changed" if excerpt.events else "source-gone", nothing
+    if citation.host == FILE:
+        return _state_of_file(citation), nothing
     archive = Archive(vault.settings.state_path)
     records = [archive.record(excerpt.key)] if excerpt.key.isalnum() else archive.records()
     record = next((each for each in records if each and each.session.id == citation.session_id), None)
@@ -94,6 +100,20 @@ def _follow(vault: Vault, citation: Citation, excerpt: Excerpt, around: int) -> 
         return "changed", changed
     kept = _stretch(archive.events(record), citation, around, by_hash=False) if record else nothing
     return "source-gone", _Stretch(kept.before, [] if excerpt.events else kept.cited, kept.after)
+
+
+def _state_of_file(citation: Citation) -> State:
+    path = Path(citation.session_id)
+    try:
+        data = path.read_bytes() if path.is_file() and files.size_of(path) <= MAX_NOTE else None
+    except OSError:
+        data = None
+    if data is None or hashlib.sha256(data).hexdigest() == citation.hash:
+        return "source-gone" if data is None else "verified"
+    # A fact may join a list's opening words to one of its items.
+    words = {*re.findall(r"\w+", redact(data.decode("utf-8", "replace")))}
+    tail = "".join(citation.quote.split())[-40:] in "".join(redact(data.decode("utf-8", "replace")).split())
+    return "moved" if tail and words.issuperset(re.findall(r"\w+", citation.quote)) else "changed"
 
 
 def _check(log: Path, citation: Citation, key: str, around: int) -> tuple[State, _Stretch]:

@@ -16,8 +16,8 @@ def blank(event: Event, spans: list[tuple[int, int]]) -> Event:
     return event.with_text(text)
 
 
-def deleted_words(vault: Vault) -> Mask:
-    deleted = Decisions(vault).deleted()
+def deleted_words(vault: Vault, decisions: Decisions | None = None) -> Mask:
+    deleted = (decisions or Decisions(vault)).deleted()
 
     def mask(session_id: str, event: Event) -> Event:
         return blank(event, deleted.get(message_key(session_id, event), [])) if deleted else event

@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import files
 from ..activity import Activity
 from ..errors import Error
-from ..learn import cues
+from ..learn import cues, retention
 from ..learn.report import Report
 from ..learn.run import SETUP, Run, Watcher
 from ..model import Model
@@ -90,6 +90,7 @@ class Background:
             run = self._run(cwd)
             for log in logs:
                 run.archive(log)
+            retention.trim(Vault(self._settings))
             self._index()
 
     def _renew_reminder(self, cwd: str) -> None:

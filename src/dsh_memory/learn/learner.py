@@ -12,7 +12,7 @@ from ..model import Model
 from ..sessions.archive import Archive, Record
 from ..sessions.session import Event
 from ..text import now, tokens
-from ..vault import shelf
+from ..vault import privacy, shelf
 from ..vault.decisions import Decisions
 from ..vault.draft import Draft
 from ..vault.layout import Vault
@@ -47,7 +47,7 @@ class Learner:
         """Only a person's new words are work. `unasked` gives up on a session that keeps failing."""
         cursor = self._cursors.get(record, floor)
         given_up = unasked and cursor.failures >= MAX_FAILURES and cursor.failed_at == record.said
-        return record.said > self._start(cursor) and record.said_at >= cursor.floor and not given_up
+        return record.said > self._start(record, cursor) and record.said_at >= cursor.floor and not given_up
 
     def unlearned(self, record: Record, floor: int) -> Iterator[Event]:
         return (event for _, event in self._events(record, self._cursors.get(record, floor)))
@@ -61,7 +61,7 @@ class Learner:
         lock = self._vault.settings.state_path / "locks" / f"{record.session.key}.lock"
         with nullcontext() if self._dry_draft else files.locked(lock, "learning"):
             cursor = self._cursors.get(record, floor)  # Another process may just have moved it.
-            if record.said <= self._start(cursor):
+            if record.said <= self._start(record, cursor):
                 return
             # Read once, before this pass adds to them: one sentence may well hold two facts.
             earlier: list[Decisions] = []
@@ -70,8 +70,8 @@ class Learner:
                 earlier[:] = earlier or [Decisions(self._vault, without_undone=self._again)]
                 return earlier[0]
 
-            if self._model:
-                self._distil(self._model, record, cursor, decisions)
+            if model := self._model_for(record):
+                self._distil(model, record, cursor, decisions)
             else:
                 self._follow_cues(record, cursor, decisions)
 
@@ -167,12 +167,17 @@ class Learner:
         head = {"at": now(), "run": self._run, "sessionId": record.session.id}
         draft.staged.append_line(self._vault.distill_log(record.project), head | line)
 
-    def _start(self, cursor: Cursor) -> int:
+    def _model_for(self, record: Record) -> Model | None:
+        if not (self._model and privacy.is_private(self._vault, record.project)):
+            return self._model
+        return self._model.own() if record.route else None
+
+    def _start(self, record: Record, cursor: Cursor) -> int:
         """A model goes over what cues have seen, but not the other way round."""
-        return cursor.distilled if self._model else max(cursor.cued, cursor.distilled)
+        return cursor.distilled if self._model_for(record) else max(cursor.cued, cursor.distilled)
 
     def _events(self, record: Record, cursor: Cursor) -> Iterator[tuple[int, Event]]:
-        numbered = islice(enumerate(self._archive.events(record)), self._start(cursor), None)
+        numbered = islice(enumerate(self._archive.events(record)), self._start(record, cursor), None)
         return ((number, event) for number, event in numbered if event.time >= cursor.floor)
 
     def _windows(self, record: Record, cursor: Cursor) -> Iterator[distil.Window]:

@@ -18,7 +18,9 @@ from ..sessions.archive import Archive, Record
 from ..sessions.session import Session
 from ..text import now
 from ..vault import bindings
+from ..vault.decisions import Decisions
 from ..vault.scope import Scope
+from . import retention
 from .learner import Learner
 from .report import Report, Skipped
 
@@ -27,6 +29,11 @@ T = TypeVar("T")
 SETUP = "setup"  # Names of marks in the activity.
 LEARNED = "learned"
 NEVER = 1 << 62
+
+
+def purged_key(session: Session) -> str:
+    """By which it is recorded that a session must never be read again."""
+    return f"purged {session.key}"
 
 
 class Watcher:
@@ -48,7 +55,8 @@ class Run:
         self._scope, self._model, self._dry_run = scope, model, scratch is not None
         self._activity = Activity(scope.settings.state_path)
         self._archive = Archive(scratch or scope.settings.state_path)
-        self._mask = deleted_words(scope.vault)
+        self._decisions = Decisions(scope.vault)
+        self._mask = deleted_words(scope.vault, self._decisions)
         self._projects: dict[str, str] = {}
         self.learner = Learner(scope.vault, self._archive, model, self.report, dry_run=self._dry_run, again=again)
 
@@ -73,7 +81,9 @@ class Run:
         if cursor.position.problem:
             self.report.skipped.append(Skipped(str(log), cursor.position.problem))
         elif cursor.left_out or len(allowed) < len(records):
-            self.report.skipped.append(Skipped(str(log), "memory is off or read-only for a session in it"))
+            self.report.skipped.append(
+                Skipped(str(log), "memory is off or read-only for a session in it, or it was purged")
+            )
         if was_read and not self._dry_run:
             for cwd in {record.session.cwd for record in allowed}:
                 here = [record for record in allowed if record.session.cwd == cwd]
@@ -101,6 +111,8 @@ class Run:
 
     def _admits(self, session: Session) -> bool:
         settings = self._scope.settings
+        if self._decisions.on(purged_key(session)):
+            return False
         if self._dry_run and settings.mode == "read-only":
             settings = replace(settings, mode="on")
         return modes.mode_of(session if session.cwd else replace(session, cwd=self._scope.cwd), settings) == "on"
@@ -139,6 +151,7 @@ def learn(
                 run.report.before_setup = sum(0 < record.said_at < floor for record in found.values())
             run.learn([*found.values()], floor, watcher)
         if not dry_run:
+            retention.trim(scope.vault)
             Index(scope.vault).view(track=lambda records: watcher.track(records, "Indexing"))
     return run.report
 

@@ -1,15 +1,19 @@
 """The trust table: what becomes of a fact depends on what the code finds about its quote, never on a model's word."""
 
+from functools import cache
+
 from msgspec.structs import replace
 
 from ..errors import BadInput
 from ..evidence import cite
 from ..evidence.cite import Found
 from ..evidence.mask import BLOCK
+from ..recall.instructions import ANY, Instructions
 from ..redact import redact
 from ..sessions.archive import Record
 from ..sessions.session import Event
 from ..text import digest, now, one_line, printable
+from ..vault import privacy
 from ..vault.decisions import Decisions
 from ..vault.draft import Draft, wording_hash
 from ..vault.layout import USER
@@ -45,6 +49,10 @@ class Judge:
         self.planned: list[Save] = []  # Whether saved or proposed.
         self._draft, self._record, self._decisions = draft, record, decisions
         self._auto_save = draft.staged.vault.settings.auto_save
+        self._is_private = privacy.is_private(draft.staged.vault, record.project)
+        self._instructions = cache(
+            lambda: Instructions(record.session.cwd or "", ANY).statements if record.session.cwd else []
+        )
 
     def consider(self, fact: Fact, events: list[Event]) -> None:
         try:
@@ -65,7 +73,10 @@ class Judge:
         if BLOCK in found.quote or self._decisions.cover(evidence.citation):
             raise _Refused("these words have been dealt with before")
         fact = _tidied(fact)
+        fact = replace(fact, type="project") if self._is_private and fact.type == "user" else fact
         old, repeats = self._target(fact, found)
+        if not old and any(compare.same(fact.description, each) for each in self._instructions()):
+            raise _Refused("the project's AGENTS.md or CLAUDE.md says so already")
         if old and found.event.role != "human" and (repeats or compare.restates(found.quote, _text(old))):
             raise _Refused(f"the agent only repeated the memory {old.name}")
         if old and repeats and len(old.citations) >= _MAX_CITATIONS:
@@ -79,7 +90,11 @@ class Judge:
     def _target(self, fact: Fact, found: Found) -> tuple[Memory | None, bool]:
         """The memory that a fact bears on, if any, and whether it says the same again."""
         folder = self._folder(fact)
-        reach = [each for name in (self._record.project, USER) for each in self._draft.memories(name)]
+        reach = [
+            each
+            for name in (self._record.project, *[USER] * (not self._is_private))
+            for each in self._draft.memories(name)
+        ]
         # Only memories of the same reach can contradict each other: a project may differ from the person's habit.
         peers = [each for each in reach if each.folder == folder and not any(each.limits)]
         for memory in (each for each in reach if each.folder in (folder, USER) and not any(each.limits)):

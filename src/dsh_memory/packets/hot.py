@@ -12,6 +12,7 @@ from ..errors import Unreadable
 from ..evidence.stale import Staleness
 from ..recall import outdated
 from ..recall.index import Index
+from ..recall.instructions import Instructions
 from ..recall.reach import Reach
 from ..recall.view import View
 from ..sessions import latest, modes
@@ -24,7 +25,6 @@ from ..vault.layout import USER, children
 from ..vault.memory import MAX_NAME, Memory, fold
 from ..vault.rules import Rule
 from ..vault.scope import Scope
-from .instructions import Instructions
 from .sections import Item, Section, fit, render
 
 MARKER = "[vault-bootstrap]"

@@ -2,7 +2,7 @@
 
 import re
 
-from ..evidence.cite import COMMAND
+from ..evidence.cite import COMMAND, FILE
 from ..evidence.expand import Expansion
 from ..redact import redact
 from ..sessions.session import Event
@@ -96,6 +96,8 @@ def _source(citation: Citation) -> str:
     said = f", {when(citation.said_at)}" if citation.said_at else ""
     if citation.host == COMMAND:
         return f"the remember command{said}"
+    if citation.host == FILE:
+        return f"{one_line(citation.session_id, 200)}:{citation.start}, SHA-256 {one_line(citation.hash)[:12]}"
     events = f"event {citation.start}" if citation.start == citation.end else f"events {citation.start}-{citation.end}"
     return f"session {one_line(citation.session_id, 100)}, {events}{said}"
 

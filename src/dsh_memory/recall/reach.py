@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ..sessions import modes
 from ..sessions.archive import Archive, Record
-from ..vault import shelf
+from ..vault import privacy, shelf
 from ..vault.layout import USER
 from ..vault.memory import Memory, fold
 from ..vault.scope import Scope
@@ -17,12 +17,15 @@ class Reach:
         self._view, self._everywhere = view, everywhere
         self._place = scope.place
         self.project = fold(self._place.project)
+        self._hidden = privacy.hidden_from(scope.vault, self.project) if everywhere else set()
         self._settings = replace(scope.settings, mode="on")
         self._archive = Archive(scope.settings.state_path)
         self._records: dict[str, Record | None] = {}
 
     def includes(self, row: Row) -> bool:
         if row.kind == SESSION and self.record(row) is None:
+            return False
+        if row.project in self._hidden:
             return False
         if self._everywhere or row.project not in ("", self.project):
             return self._everywhere
@@ -33,6 +36,9 @@ class Reach:
         # Limiting a memory would do little if the words it came from still turned up everywhere.
         citing = self._view.lookup("cites", [row.key]) if row.role == "human" else []
         return not citing or any(_as_memory(each).applies(self._place.branch, self._place.path) for each in citing)
+
+    def includes_project(self, project: str) -> bool:
+        return fold(project) in ("", USER, self.project) or (self._everywhere and fold(project) not in self._hidden)
 
     def record(self, row: Row) -> Record | None:
         """None for a session that has been switched off or excluded since it was archived."""

@@ -12,8 +12,7 @@ from msgspec import Struct
 from ..errors import BadInput, Unreadable
 from ..text import digest, one_line, printable, well_formed
 from ..vault import notes, shelf
-from ..vault.layout import USER
-from ..vault.memory import fold, limits_in_words
+from ..vault.memory import limits_in_words
 from ..vault.scope import Scope
 from . import outdated, query
 from .index import HOME, Index
@@ -165,7 +164,7 @@ class _Search:
 
     def _concerns(self, name: str) -> bool:
         project = name.split("/")[1] if name.startswith(f"{HOME}/") else notes.project_of(name)
-        return self._options.all_projects or fold(project) in ("", USER, self._project)
+        return self._reach.includes_project(project)
 
     def _hit(self, each: Candidate) -> Hit:
         row = each.row

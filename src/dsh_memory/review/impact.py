@@ -83,7 +83,7 @@ class Impact:
 
     def data(self) -> dict[str, Any]:
         vault = self._scope.vault
-        folders = shelf.folders(vault) if self._project is None else (self._project, USER)
+        folders = self._scope.folders() if self._project is None else (self._project, USER)
         memories = [memory for folder in folders for memory in shelf.read_folder(vault, folder)[0]]
         guards = [*self.rules(), *filter(None, map(self._of_memory, memories))]
         guards.sort(key=lambda guard: (-len(guard.broken), -len(guard.members), -len(guard.uses)))

@@ -9,8 +9,10 @@ from msgspec import Struct
 from ..learn.report import Skipped
 from ..learn.run import Run, Watcher
 from ..sessions import discovery
-from ..sessions.archive import Archive
+from ..sessions.archive import Archive, Record
 from ..sessions.session import Session
+from ..vault import privacy
+from ..vault.memory import fold
 from ..vault.scope import Scope
 from . import groups, trajectories
 from .groups import Group, Member
@@ -52,7 +54,7 @@ class Survey:
 
 def of_archive(scope: Scope) -> Survey:
     """Of what has been archived already."""
-    return Survey(trajectories.read(scope.settings, Archive(scope.settings.state_path).records()), [])
+    return Survey(trajectories.read(scope.settings, _open(scope, Archive(scope.settings.state_path).records())), [])
 
 
 def take(scope: Scope, watcher: Watcher | None = None) -> Survey:
@@ -67,7 +69,12 @@ def take(scope: Scope, watcher: Watcher | None = None) -> Survey:
         others = Archive(scope.settings.state_path).records(but=known)
 
         def reviewed() -> Iterable[Reviewed]:
-            yield from trajectories.read(scope.settings, known.values(), scratch)
-            yield from trajectories.read(scope.settings, others)
+            yield from trajectories.read(scope.settings, _open(scope, known.values()), scratch)
+            yield from trajectories.read(scope.settings, _open(scope, others))
 
         return Survey(reviewed(), run.report.skipped)
+
+
+def _open(scope: Scope, records: Iterable[Record]) -> list[Record]:
+    hidden = privacy.hidden_from(scope.vault, scope.place.project)
+    return [record for record in records if fold(record.project) not in hidden]

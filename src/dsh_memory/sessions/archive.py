@@ -40,6 +40,7 @@ class Record(Struct, omit_defaults=True):
     chain: str = ""  # A running hash of the events.
     said: int = 0  # The count up to the last thing that a person said.
     said_at: int = 0
+    ended: int = 0  # The time of its last event.
     # The starts of the first request, the last request and the last reply: where the session left off.
     ends: list[Event | None] = field(default_factory=lambda: [None] * 3)
 
@@ -123,6 +124,15 @@ class Archive:
                 writer.add(change(event))
             self.save(writer.finish())
         return True
+
+    def empty(self, record: Record, *, remove: bool) -> None:
+        path = self._events_path(record.session.key)
+        with self._lock(record.source):
+            if remove:
+                path.unlink(missing_ok=True)
+                path.with_name(f"{record.session.key}.json").unlink(missing_ok=True)
+            else:
+                self.save(_Writer(path, self.record(record.session.key) or record, fresh=True).finish())
 
     def _read(
         self,
@@ -219,7 +229,7 @@ class _Writer:
 
     def add(self, event: Event) -> int:
         record = self.record
-        record.count += 1
+        record.count, record.ended = record.count + 1, max(record.ended, event.time)
         record.chain = digest(record.chain, event.id, event.text_hash)
         self._continues |= (record.count, record.chain) == self._old
         if event.role == "human" and event.is_evidence:
@@ -239,7 +249,7 @@ class _Writer:
     def finish(self) -> Record:
         self.flush()
         files.append(self._target, b"", sync=False)
-        self._target.replace(self._path)
+        files.rename(self._target, self._path)
         self.record.size = files.size_of(self._path)
         if not self._continues:
             self.record.generation = secrets.token_hex(4)

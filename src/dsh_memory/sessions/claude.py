@@ -95,9 +95,13 @@ def logs(session_id: str | None = None) -> list[Path]:
     return sorted(path for path in found if "subagents" not in path.parts[-4:] or path.name.startswith("agent-"))
 
 
+def project_folder(cwd: str) -> Path:
+    return home() / "projects" / re.sub("[^A-Za-z0-9]", "-", cwd)
+
+
 def expected_log(session_id: str, cwd: str) -> Path:
     """Where a new session's transcript is about to be."""
-    return home() / "projects" / re.sub("[^A-Za-z0-9]", "-", cwd) / f"{re.sub(r'[^0-9A-Za-z-]', '', session_id)}.jsonl"
+    return project_folder(cwd) / f"{re.sub(r'[^0-9A-Za-z-]', '', session_id)}.jsonl"
 
 
 def recognises(line: bytes) -> bool:

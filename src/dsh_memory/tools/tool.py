@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from ..errors import ReadOnly
 from ..project import as_path
+from ..vault import privacy
+from ..vault.memory import fold
 from ..vault.scope import Scope
 
 A = TypeVar("A", bound=Struct)
@@ -53,7 +55,10 @@ def scope_at(scope: Scope, cwd: str | None) -> Scope:
     folder = str(as_path(scope.cwd) / cwd)
     if scope.settings.excludes(folder):
         raise ReadOnly("memory is off in that folder")
-    return Scope(scope.settings, folder)
+    there = Scope(scope.settings, folder)
+    if fold(there.place.project) in privacy.hidden_from(scope.vault, scope.place.project):
+        raise ReadOnly("that folder is another, private project's")
+    return there
 
 
 def failure(stdout: str = "", error: str = "") -> dict[str, Any]:

@@ -44,7 +44,7 @@ def deletable(scope: Scope, name: str) -> Memory:
         return scope.find(name)
     except NotFound:
         reach = (scope.place.project, USER)
-        for memory in _in_history(scope.vault):
+        for memory in in_history(scope.vault):
             if fold(memory.name) == fold(name) and memory.folder in reach:
                 return replace(memory, original=None)
         raise
@@ -52,36 +52,47 @@ def deletable(scope: Scope, name: str) -> Memory:
 
 def delete(vault: Vault, memory: Memory) -> Deletion:
     """Masks first and removes last, so that a delete that was cut short can simply be run again."""
-    path = memory_path(vault, memory)
     with transaction(vault, "delete") as staged:
-        staged.expect(path, memory.original)
-        staged.manifest.permanent = True
-        words = _Words([memory, *(each for each in _in_history(vault) if _is_version_of(each, memory))])
-        everyone = (each for folder in shelf.folders(vault) for each in shelf.read_folder(vault, folder)[0])
-        holders = [each for each in everyone if memory_path(vault, each) != path and words.in_memory(each)]
-        # What another memory quotes is that memory's evidence, and stays as long as it does.
-        spared = [citation for each in holders for citation in each.citations if words.spans(citation.quote)]
-        _mask_archive(staged, words, spared)
-        _mask_journal(vault, words)
-        draft = Draft(staged)
-        for proposal in [each for each in draft.inbox if words.concern(each, memory)]:
-            draft.close(proposal, "rejected")
-        own = {excerpt_path(vault, citation) for citation in words.citations if citation.excerpt}
-        for other in (*children(vault.evidence, ".json"), *(proposals.path_of(vault, each.id) for each in draft.inbox)):
-            data = None if any(other == excerpt_path(vault, each) for each in spared) else files.read_bytes(other)
-            if other in own or (data and words.in_json(data) != data):
-                staged.write(other, None if other in own or not data else words.in_json(data))
-        for log in (vault.distill_log(folder) for folder in shelf.folders(vault)):
-            if data := files.read_bytes(log):
-                staged.write(log, b"".join(words.in_json(line, memory.name) for line in data.splitlines(keepends=True)))
-        for citation in words.citations:
-            staged.decide(Decision.on(citation, "deleted"))
-        staged.write(path, None)
+        staged.expect(memory_path(vault, memory), memory.original)
+        holders = erase(staged, [memory])
     Index(vault).discard()
     return Deletion(memory.name, [each.name for each in holders])
 
 
-class _Words:
+def erase(staged: Transaction, memories: list[Memory]) -> list[Memory]:
+    """Returns the other memories that hold the same words. The index must be discarded afterwards."""
+    vault, paths = staged.vault, {memory_path(staged.vault, each) for each in memories if each.original}
+    staged.manifest.permanent = True
+    words = Words(
+        [*memories, *(each for each in in_history(vault) if any(_is_version_of(each, one) for one in memories))]
+    )
+    everyone = (each for folder in shelf.folders(vault) for each in shelf.read_folder(vault, folder)[0])
+    holders = [each for each in everyone if memory_path(vault, each) not in paths and words.in_memory(each)]
+    # What another memory quotes is that memory's evidence, and stays as long as it does.
+    spared = [citation for each in holders for citation in each.citations if words.spans(citation.quote)]
+    _mask_archive(staged, words, spared)
+    _mask_journal(vault, words)
+    draft = Draft(staged)
+    for proposal in [each for each in draft.inbox if words.concern(each, memories)]:
+        draft.close(proposal, "rejected")
+    own = {excerpt_path(vault, citation) for citation in words.citations if citation.excerpt}
+    kept = {excerpt_path(vault, each) for each in spared}
+    for other in (*children(vault.evidence, ".json"), *(proposals.path_of(vault, each.id) for each in draft.inbox)):
+        data = None if other in kept else staged.read(other)
+        if other in own or (data and words.in_json(data) != data):
+            staged.write(other, None if other in own or not data else words.in_json(data))
+    names = "|".join({re.escape(each.name) for each in memories})
+    for log in (vault.distill_log(folder) for folder in shelf.folders(vault)):
+        if data := staged.read(log):
+            staged.write(log, b"".join(words.in_json(line, names) for line in data.splitlines(keepends=True)))
+    for citation in words.citations:
+        staged.decide(Decision.on(citation, "deleted"))
+    for path in paths:
+        staged.write(path, None)
+    return holders
+
+
+class Words:
     """Everything that a memory says or has said."""
 
     def __init__(self, versions: list[Memory]) -> None:
@@ -108,10 +119,12 @@ class _Words:
     def in_memory(self, memory: Memory) -> bool:
         return any(self.spans(text) for text in (memory.description, memory.body, *(c.quote for c in memory.citations)))
 
-    def concern(self, proposal: proposals.Proposal, memory: Memory) -> bool:
+    def concern(self, proposal: proposals.Proposal, memories: list[Memory]) -> bool:
         """Whether approving it would bring the memory back."""
         for operation in proposal.operations:
-            if isinstance(operation, OnMemory) and (operation.folder, operation.name) == (memory.folder, memory.name):
+            if isinstance(operation, OnMemory) and (operation.folder, operation.name) in (
+                (each.folder, each.name) for each in memories
+            ):
                 return True
             # Masked, a change to a note would write the mask into it.
             data = msgspec.json.encode(operation.body if isinstance(operation, Save) else operation)
@@ -119,7 +132,7 @@ class _Words:
                 return True
         return False
 
-    def in_json(self, data: bytes, name: str = "") -> bytes:
+    def in_json(self, data: bytes, names: str = "") -> bytes:
         """Masked by value, since JSON may spell the words with escapes; what is not JSON is masked as text."""
 
         def walk(value: Any) -> Any:
@@ -129,9 +142,7 @@ class _Words:
                 return [walk(item) for item in value]
             if not isinstance(value, str):
                 return value
-            return (
-                re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", BLOCK, self.mask(value)) if name else self.mask(value)
-            )
+            return re.sub(rf"(?<![\w-])(?:{names})(?![\w-])", BLOCK, self.mask(value)) if names else self.mask(value)
 
         try:
             value = json.loads(data)
@@ -148,7 +159,7 @@ def _is_version_of(earlier: Memory, memory: Memory) -> bool:
     return same_file or (earlier.created_at, earlier.name) == (memory.created_at, memory.name)
 
 
-def _in_history(vault: Vault) -> Iterator[Memory]:
+def in_history(vault: Vault) -> Iterator[Memory]:
     """Every memory's file as it was before a change, the newest first."""
     for folder, manifest in (each for run in journal.runs(vault) for each in run):
         for change in manifest.changes:
@@ -161,7 +172,7 @@ def _in_history(vault: Vault) -> Iterator[Memory]:
                     yield memory_file.parse(data, vault.locate(change.address))
 
 
-def _mask_archive(staged: Transaction, words: _Words, spared: list[Citation]) -> None:
+def _mask_archive(staged: Transaction, words: Words, spared: list[Citation]) -> None:
     """Each place is also recorded as a decision, so that it stays masked when the log is read again."""
     state = staged.vault.settings.state_path
     archive = Archive(state)
@@ -186,7 +197,7 @@ def _mask_archive(staged: Transaction, words: _Words, spared: list[Citation]) ->
         staged.decide(Decision(key, span, "deleted", staged.manifest.at))
 
 
-def _mask_journal(vault: Vault, words: _Words) -> None:
+def _mask_journal(vault: Vault, words: Words) -> None:
     """The memory's own changes leave the history, so that no undo brings it back."""
     own = {vault.address(memory_path(vault, each)) for each in words.versions}
     own |= {vault.address(excerpt_path(vault, citation)) for citation in words.citations if citation.excerpt}
@@ -208,7 +219,7 @@ def _mask_journal(vault: Vault, words: _Words) -> None:
             journal.write_manifest(folder, manifest)
 
 
-def _masked_image(data: bytes, path: Path, words: _Words) -> bytes:
+def _masked_image(data: bytes, path: Path, words: Words) -> bytes:
     if path.suffix.lower() != ".md":
         return words.in_json(data)
     header = re.search(rb"\{.*\}", data.partition(b"-->")[0])

@@ -13,7 +13,7 @@ from ..review import tasks
 from ..review.tasks import LEAD
 from ..text import digest, now, one_line
 from ..vault import board as boards
-from ..vault import notes
+from ..vault import notes, privacy
 from ..vault.board import Board, Task
 from ..vault.draft import Draft
 from ..vault.layout import children
@@ -209,7 +209,10 @@ class _Desk:
         head = f"## {lessons.title(f'{verb}: {brief.purpose}')}"
         about = lessons.inert(f"{_text(self._request.text)} (project {brief.project}, brief {brief.id})")
         text = "\n\n".join(filter(None, [head, about, "\n".join(lines).replace("<!--", "<\\!--")]))
-        note = Append(f"{notes.EVENTS}/{date.today()}.md", text)
+        is_private = privacy.is_private(self._scope.vault, brief.project)
+        note = Append(
+            f"projects/{brief.project}/{brief.project}.md" if is_private else f"{notes.EVENTS}/{date.today()}.md", text
+        )
         proposal = writes.proposal([note], f"it is the outcome of brief {brief.id}")
         self._draft.propose(proposal)
         return Outcome(f"{verb}. The outcome waits in the inbox as {proposal.id}.", proposal=proposal.id)

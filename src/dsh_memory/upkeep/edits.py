@@ -9,7 +9,7 @@ from ..evidence.cite import cite_command
 from ..learn.fact import name_for
 from ..redact import MARK, redact
 from ..text import one_line, printable, require_unicode
-from ..vault import bindings
+from ..vault import bindings, privacy
 from ..vault import memory as memory_file
 from ..vault.draft import Draft, file_of, memory_path, wording_hash
 from ..vault.layout import USER, Vault
@@ -48,6 +48,8 @@ def plan_remember(scope: Scope, draft: Draft, body: str, name: str | None, kind:
     kind = checked_type(kind)
     name = None if name is None else check_name(name)
     limits = (one_line(branch, 250), "", "")
+    if kind == "user":
+        privacy.refuse_global(scope.vault, scope.place.project, "memory of type user")
     folder = USER if kind == "user" else scope.bind(draft.staged)
     same = (each for each in draft.memories(folder) if each.body == body and each.limits == limits)
     old = draft.named(folder, name, limits) if name else next(same, None)
@@ -88,6 +90,8 @@ def move(scope: Scope, name: str, to: str | None, limits: dict[str, str]) -> Mem
             if to == "."
             else bindings.named(scope.vault, to)
         )
+        if folder != old.folder:
+            privacy.refuse_global(scope.vault, old.folder, "memory for anywhere else")
         kind = "user" if folder == USER else "project" if old.type == "user" else old.type
         new = replace(old, folder=folder, type=kind, **limits)
         if (new.folder, new.limits) == (old.folder, old.limits):

@@ -47,7 +47,7 @@ def check(scope: Scope, mode: Mode = "opening", today: date | None = None, secon
     """With `seconds` it looks at no more changed files after that time, and the next check goes on from there."""
     vault = scope.vault
     remembered = Remembered(vault.settings.state_path / "gate.json", seconds)
-    paths = {name: entry.path for name, entry in notes.scan(vault)}
+    paths = scope.notes()
     paired = days.pair(paths)
     checks = {
         "the lock is free": _lock(vault),

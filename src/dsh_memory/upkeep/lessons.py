@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
+from msgspec.structs import replace
+
 from ..errors import BadInput, Unreadable
 from ..review import survey as surveys
 from ..review.findings import Findings, Options, Recurring
@@ -11,7 +13,7 @@ from ..review.groups import REPEATS, Group
 from ..review.impact import TAG, Impact
 from ..review.survey import Survey
 from ..text import count, digest, now, one_line
-from ..vault import notes
+from ..vault import notes, privacy
 from ..vault.operations import AddRule, Append, Operation
 from ..vault.proposals import Proposal
 from ..vault.scope import Scope
@@ -25,6 +27,8 @@ def propose(scope: Scope, survey: Survey, findings: Findings) -> list[str]:
     with suppress(Unreadable):  # A rule that was retired is not wanted back.
         retired = TAG.findall(notes.read(scope.vault, notes.RETIRED_RULES))
         ruled |= {each.correction.key for each in survey.members if each.correction.key[:8] in retired}
+    if privacy.is_private(scope.vault, scope.place.project):  # Day notes and rules are global.
+        return []
     ready = [
         *(_rule(each) for each in findings.groups if each.is_ripe and ruled.isdisjoint(_keys(each))),
         *(proposal for each in findings.groups for proposal in _group_note(scope, each)),
@@ -69,7 +73,8 @@ def _rule(group: Group) -> Proposal:
     why = f"corrected in {group.sessions} sessions (review {group.id})."
     quotes = "; ".join(f"“{one_line(each.correction.message, 80)}”" for each in group.members[-REPEATS:])
     rule = AddRule(inert(where + _precaution(group)), why)
-    return _proposal(f"rule {group.id}", rule, f"you corrected this in {group.sessions} sessions: {quotes}", 0.9)
+    proposal = _proposal(f"rule {group.id}", rule, f"you corrected this in {group.sessions} sessions: {quotes}", 0.9)
+    return replace(proposal, origin=group.members[-1].project)
 
 
 def _precaution(group: Group) -> str:

@@ -11,8 +11,9 @@ from msgspec import Struct
 from ..errors import BadInput, Conflict
 from ..redact import redact
 from ..text import one_line
-from ..vault import note_edits, rule_edits
+from ..vault import note_edits, notes, privacy, rule_edits
 from ..vault.draft import Draft, wording_hash
+from ..vault.memory import fold
 from ..vault.operations import AddEntry, Append, Edit, EntryKind, Forget, Operation, Replace, Save
 from ..vault.scope import Scope
 from . import edits
@@ -70,8 +71,17 @@ class Planner:
         operations = []
         for step in request.steps:
             operations.append(self._plan(draft, step))
+            self._keep_private(operations[-1])
             draft.stage(operations[-1])
         return operations
+
+    def _keep_private(self, operation: Operation) -> None:
+        vault, here = self._scope.vault, self._scope.place.project
+        project = notes.project_of(getattr(operation, "target", ""))
+        if isinstance(operation, AddEntry | Append | Edit | Replace) and fold(project) != fold(here):
+            privacy.refuse_global(vault, here, f"entry or note outside projects/{here}/")
+            if privacy.is_private(vault, project):  # A preview would show its lines.
+                raise BadInput(f"project {project} is private; change its notes from within it")
 
     def _plan(self, draft: Draft, request: Request) -> Operation:
         match request.op:

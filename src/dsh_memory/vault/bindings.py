@@ -19,9 +19,10 @@ from .transaction import Transaction, transaction
 _PATH = re.compile(r"(?<![\w:/.])(?:~|[A-Za-z]:)?(?:[\\/][^\s\\/`'\"<>()\[\]，。；、（）]+)+")
 
 
-class Binding(Struct):
+class Binding(Struct, omit_defaults=True):
     identity: str
     roots: list[str]  # Where it has been seen, for sessions whose folder is gone or is on another machine.
+    private: bool = False
 
 
 def resolve(vault: Vault, cwd: str) -> str:
@@ -82,10 +83,10 @@ def _resolve(vault: Vault, cwd: str) -> tuple[str, Binding | None]:
     for name, binding in bindings.items():
         if binding.identity == checkout.identity:
             known = checkout.root in binding.roots
-            return name, None if known else Binding(binding.identity, [*binding.roots, checkout.root])
+            return name, None if known else Binding(binding.identity, [*binding.roots, checkout.root], binding.private)
     for name, binding in bindings.items():
         if binding.identity == checkout.root:  # It has been given an origin since.
-            return name, Binding(checkout.identity, binding.roots)
+            return name, Binding(checkout.identity, binding.roots, binding.private)
     if not checkout.in_git:
         owners = {root: name for name, binding in bindings.items() for root in binding.roots}
         path = as_path(cwd)

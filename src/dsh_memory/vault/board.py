@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from .. import files
-from ..errors import BadInput, Conflict, Unreadable
+from ..errors import BadInput, Conflict
 from ..text import now
 from .layout import Vault
 from .operations import Brief
@@ -48,10 +47,7 @@ def path_of(vault: Vault, brief_id: str) -> Path:
 
 
 def read(staged: Transaction, path: Path) -> Board:
-    try:
-        return msgspec.json.decode(files.decode(staged.read(path) or b"", path), type=Board)
-    except msgspec.DecodeError as error:
-        raise Unreadable(f"{path} is damaged: {error}") from None
+    return files.parse_json(staged.read(path) or b"", path, Board)
 
 
 def write(staged: Transaction, board: Board, note: str = "") -> None:

@@ -86,7 +86,7 @@ def prepare(vault: Vault, manifest: Manifest, images: dict[str, bytes], contents
             written.add(path.parent)
     for parent in written:
         files.sync_folder(parent)
-    (folder / _PLANNED).rename(folder / _MANIFEST)
+    files.rename(folder / _PLANNED, folder / _MANIFEST)
     files.sync_folder(folder)
 
 
@@ -103,7 +103,7 @@ def carry_out(vault: Vault, manifest: Manifest, check_lease: Callable[[], None])
         elif change.after is None:
             path.unlink()
         else:
-            waiting.replace(path)
+            files.rename(waiting, path)
     for parent in {path.parent for change, path, _ in targets if not change.offset}:
         files.sync_folder(parent)
 
@@ -142,7 +142,7 @@ def commit(vault: Vault, manifest: Manifest) -> None:
     for path in [*folder.iterdir()]:
         if path.name not in keep and path.name != _MANIFEST:
             path.unlink()
-    folder.rename(run / f"{len(children(run)):06}")
+    files.rename(folder, run / f"{len(children(run)):06}")
     files.sync_folder(run)
 
 
@@ -150,7 +150,7 @@ def roll_back(vault: Vault, manifest: Manifest) -> None:
     """Only files that still hold what this transaction wrote are restored: a later hand edit stays."""
     folder = pending(vault)
     with suppress(FileNotFoundError):
-        (folder / _MANIFEST).rename(folder / _ABORTED)
+        files.rename(folder / _MANIFEST, folder / _ABORTED)
     has_begun = (folder / _ABORTED).exists()
     for number, change in reversed([*enumerate(manifest.changes)]):
         with suppress(BadInput):  # It has become a link out of the store.
@@ -179,7 +179,7 @@ def _restore(folder: Path, change: Change, path: Path, waiting: Path) -> None:
             # Under a name that a second attempt takes over, so that a crash here leaves nothing lying about.
             restored = waiting.with_name(f".old{waiting.name}")
             files.create(restored, image, like=path)
-            restored.replace(path)
+            files.rename(restored, path)
         files.sync_folder(path.parent)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from .. import files
 from ..errors import BadInput, ReadOnly
 from ..settings import Settings
+from ..text import digest
 
 FORMAT = 1
 USER = "_user"
@@ -18,7 +19,9 @@ _DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE
 
 def file_name(name: str) -> str:
     """A name that every system accepts for one file or folder, and that is not hidden."""
-    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "-", name).encode("utf-8", "replace")[:180].decode("utf-8", "ignore")
+    data = re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "-", name).encode("utf-8", "replace")
+    # Two long names that begin alike must stay two.
+    safe = data.decode() if len(data) <= 180 else f"{data[:160].decode('utf-8', 'ignore')}-{digest(name)[:6]}"
     safe = safe.strip(" .") or "unnamed"
     return f"_{safe}" if _DEVICES.fullmatch(safe) else safe
 
@@ -43,6 +46,7 @@ class Vault:
         self.meta = self.root / ".dsh-memory"
         self.format_file = self.meta / "format"
         self.bindings = self.meta / "projects"
+        self.private = self.meta / "private"
         self.decisions = self.meta / "decisions"
         self.local = self.meta / "local"
 

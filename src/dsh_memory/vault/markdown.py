@@ -38,9 +38,13 @@ def front_matter(text: str) -> str:
     return found[1] if found else ""
 
 
+def without_front_matter(text: str) -> str:
+    return _FRONT_MATTER.sub(_blanked, text)
+
+
 def sections(text: str) -> list[Section]:
     """Split at headings of levels 1 to 3. The text must have LF line ends."""
-    text = _FRONT_MATTER.sub(_blanked, text)
+    text = without_front_matter(text)
     found = [Section((), 1, 0)]
     above: list[tuple[int, str]] = []
     for level, block in _blocks(text):

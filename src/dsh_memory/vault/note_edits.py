@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from ..errors import BadInput, Conflict, NotFound, Unreadable
 from ..text import one_line
 from . import notes
-from .layout import SKELETON, Vault, file_name
+from .layout import SKELETON, Vault, children, file_name
 from .operations import Append, Archive, Edit, Replace
 from .transaction import Transaction
 
@@ -46,7 +46,16 @@ def target(vault: Vault, given: str) -> str:
         raise BadInput(f"{shown} is made from {notes.RULES}; change that")
     if any(part != file_name(part) for part in parts) or not name.lower().endswith(".md"):
         raise BadInput(f"{shown} is not a note: its name must end in .md, be valid on every system, and not be hidden")
-    return name
+    # As a disk that ignores case would take it, or two machines could not hold the same store.
+    folder = vault.root
+    for part in parts:
+        twins = (
+            []
+            if (folder / part).exists()
+            else [each for each in children(folder) if each.name.casefold() == part.casefold()]
+        )
+        folder = twins[0] if twins else folder / part
+    return folder.relative_to(vault.root).as_posix()
 
 
 def path_of(vault: Vault, name: str) -> Path:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from .. import files
 from ..errors import NotFound, Unreadable
 from ..text import now, one_line
+from . import notes
 from .layout import USER, Vault, children
 from .memory import Citation
 from .operations import Brief, OnMemory, Operation, Save
@@ -23,6 +24,7 @@ class Proposal(Struct, frozen=True, rename="camel"):
     score: float = 0.5
     # Held only because one mention is not enough: said again in another session, it is saved.
     wants_repeat: bool = False
+    origin: str = ""  # The project whose words it quotes, where its operations do not show that.
     reworded: bool = False  # By a person, whose words a later finding must not replace.
 
     @property
@@ -35,10 +37,14 @@ class Proposal(Struct, frozen=True, rename="camel"):
 
     @property
     def folder(self) -> str:
-        """The project that it concerns. Notes, rules and entries concern every one."""
+        """The project that it concerns. Day notes, rules and entries concern every one."""
         if isinstance(self.operations[0], Brief):
             return self.operations[0].project
-        return next((each.folder for each in self.operations if isinstance(each, OnMemory)), USER)
+        named = (
+            each.folder if isinstance(each, OnMemory) else notes.project_of(getattr(each, "target", ""))
+            for each in self.operations
+        )
+        return next(filter(None, named), USER)
 
     @property
     def fact(self) -> Save | None:

@@ -57,7 +57,7 @@ def add(staged: Transaction, rule: AddRule) -> None:
     note_edits.write(staged, RULES, new, f"added rule {number}")
 
 
-def sync(staged: Transaction) -> int:
+def sync(staged: Transaction, *, quietly: bool = False) -> int:
     """Returns how many core rules there are."""
     least = staged.vault.settings.core_min
     if (
@@ -74,7 +74,7 @@ def sync(staged: Transaction) -> int:
         section = rule.section
     data = "\n".join(blocks + ["(There is no core rule yet.)\n"] * (not core)).encode()
     # Written whatever is there now, since nothing in it is worth keeping.
-    staged.write(note_edits.path_of(staged.vault, CORE_RULES), data, f"made {CORE_RULES} again")
+    staged.write(note_edits.path_of(staged.vault, CORE_RULES), data, "" if quietly else f"made {CORE_RULES} again")
     return len(core)
 
 

@@ -1,7 +1,7 @@
 """A store as it is seen from one working directory."""
 
 from ..settings import Settings
-from . import bindings, shelf
+from . import bindings, notes, privacy, shelf
 from .layout import Vault
 from .memory import Memory, fold
 from .shelf import Place
@@ -23,6 +23,20 @@ class Scope:
     def bind(self, staged: Transaction) -> str:
         """The project's name, which this transaction records if it is new."""
         return self.named_project or bindings.bind(staged, self.cwd)
+
+    def folders(self) -> list[str]:
+        """Of every project's memories, but those of other private ones."""
+        hidden = privacy.hidden_from(self.vault, self.place.project)
+        return [name for name in shelf.folders(self.vault) if fold(name) not in hidden]
+
+    def notes(self) -> dict[str, str]:
+        """The path of every note, but those of other private projects."""
+        hidden = privacy.hidden_from(self.vault, self.place.project)
+        return {
+            name: entry.path
+            for name, entry in notes.scan(self.vault)
+            if not hidden or fold(notes.project_of(name)) not in hidden
+        }
 
     def memories(self) -> list[Memory]:
         """What a session here sees."""

@@ -129,7 +129,7 @@ def transaction(vault: Vault, purpose: str, run: str = "") -> Iterator[Transacti
     try:
         with lease.held(vault, purpose) as check_lease:
             recovered = journal.recover(vault, check_lease)
-            if not vault.format_file.exists():
+            if not (vault.format_file.exists() and (vault.local / ".gitignore").exists()):
                 _lay_out(Transaction(vault, "lay out")).apply(check_lease)
             staged = Transaction(vault, purpose, run)
             staged.recovered = recovered
@@ -147,13 +147,14 @@ def _lay_out(staged: Transaction) -> Transaction:
     """Only an empty folder gets the skeleton: in a person's own vault nothing of the kind is added."""
     vault = staged.vault
     folders = [vault.root / name for name in ("memory", "memory/events", "memory/index", "projects")]
-    if all(path in folders for folder in (vault.root, *folders) for path in children(folder)):
+    is_new = not vault.format_file.exists()
+    if is_new and all(path in folders for folder in (vault.root, *folders) for path in children(folder)):
         for path in children(SKELETON):
             staged.write(vault.root / "memory" / path.name, path.read_bytes())
         for folder in folders:
             files.make_folder(folder)
     staged.write(vault.local / ".gitignore", b"*\n")
-    staged.write(vault.format_file, b"%d\n" % FORMAT)
+    staged.write(vault.format_file, staged.read(vault.format_file) or b"%d\n" % FORMAT)
     return staged
 
 

@@ -66,6 +66,9 @@ class HostModel:
     def __init__(self, wire: Wire, distill: Distill) -> None:
         self._wire, self._distill = wire, distill
 
+    def own(self) -> "HostModel":
+        return HostModel(self._wire, replace(self._distill, provider="", model=""))
+
     def complete(self, system: str, prompt: str, route: Route | None) -> Completion:
         distill = self._distill
         provider, model = distill.provider or (route and route.provider), distill.model or (route and route.model)

@@ -89,7 +89,7 @@ def propose(vault: Vault, findings: list[Finding], most: int) -> tuple[list[str]
 
 def _findings(scope: Scope, recent_days: int, archive_days: int, today: date) -> Iterator[Finding]:
     vault = scope.vault
-    names = sorted(name for name, _ in notes.scan(vault))
+    names = sorted(scope.notes())
 
     def read(name: str) -> str | None:
         try:

@@ -7,8 +7,9 @@ from ... import repository, usage
 from ...evidence.stale import CHANGED, Staleness
 from ...learn import compare
 from ...project import identify
+from ...recall.instructions import ANY, Instructions
 from ...text import now, one_line, when
-from ...vault import shelf
+from ...vault import privacy, shelf
 from ...vault.draft import wording_hash
 from ...vault.layout import USER
 from ...vault.memory import Memory
@@ -22,11 +23,13 @@ def find(scope: Scope, unused_days: int) -> Iterator[Finding]:
     staleness = Staleness(scope, hurry=False)
     used = {key: use.at for use in usage.read(scope.settings) for key in use.keys}
     own = shelf.read_folder(scope.vault, USER)[0]
-    for folder in shelf.folders(scope.vault):
+    for folder in scope.folders():
         memories, problems = shelf.read_folder(scope.vault, folder)
         for problem in problems:
             yield Finding("file-unreadable", f"cited/{folder}", f"{problem}.", "Mend the file, or remove it.")
-        yield from _pairs(memories, [] if folder == USER else own)
+        # To merge a private project's memory into a global one would take its words out.
+        yield from _pairs(memories, [] if folder == USER or privacy.is_private(scope.vault, folder) else own)
+        yield from _instructed(memories, staleness.roots(folder))
         for memory in memories:
             yield from of_files.of_text(_place(memory), (memory.original or b"").decode("utf-8-sig"))
             yield from _footing(memory, staleness)
@@ -62,6 +65,15 @@ def _pairs(memories: list[Memory], own: list[Memory]) -> Iterator[Finding]:
             detail = f"{_about(old)} and {_about(new)} disagree."
             action = f"Forget the one that no longer holds; {old.name} is the older."
             yield Finding("memory-conflict", places, detail, action, (_forget(old),))
+
+
+def _instructed(memories: list[Memory], roots: list[str]) -> Iterator[Finding]:
+    for root in roots[:1] if memories else ():
+        statements = Instructions(root, ANY).statements
+        for memory in memories:
+            if other := next((each for each in statements if compare.contradicts(memory.summary, each)), None):
+                detail = f"{_about(memory)} disagrees with AGENTS.md or CLAUDE.md: “{one_line(other, 120)}”."
+                yield Finding("instruction-conflict", _place(memory), detail, "Change the file, or forget the memory.")
 
 
 def _footing(memory: Memory, staleness: Staleness) -> Iterator[Finding]:

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from .. import files
 from ..project import as_path
-from ..recall.terms import normalise
 from ..settings import dsh_home
+from .terms import normalise
 
+ANY = "any"
 _NAMES = {
     "dsh": ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"),
     "claude-code": ("CLAUDE.md", "CLAUDE.local.md"),
     "codex": ("AGENTS.md",),
+    ANY: ("AGENTS.md", "CLAUDE.md"),
 }
 _HOST_LIMIT = 65_536  # Bytes; DSH drops what is beyond it.
 _ONE_FILE, _PROJECT, _ALL = 8192, 32_768, 49_152
@@ -31,7 +33,14 @@ class Instructions:
                 self._files[path] = data
         text = b"\n".join(self._files.values())[:_HOST_LIMIT].decode("utf-8", "replace")
         # Whole sentences only: "use npm" is in "never use npm".
-        self._sentences = {*_sentences(re.sub(r"(?s)<!--.*?-->", "", text))}
+        self._text = re.sub(r"(?s)<!--.*?-->", "", text)
+        self._sentences = {*_sentences(self._text)}
+
+    @property
+    def statements(self) -> list[str]:
+        """Each sentence of their prose."""
+        prose = re.sub(r"(?ms)^\s*```.*?^\s*```|^#[^\n]*|^\W*(?:\d+\.\s)?", "", self._text.lstrip("\ufeff"))
+        return [each.strip() for each in re.split(r"\n|(?<=[.!?])\s|[。！？]", prose) if each.strip()]
 
     def say(self, text: str) -> bool:
         wanted = {*_sentences(text)} if self._sentences else set()
