@@ -73,7 +73,7 @@ def test_a_subagents_prompt_and_a_forks_copy_are_not_corrections(cli, logs):
 
 
 def test_a_correction_is_cited_with_the_action_that_it_answers(cli, logs, agent):
-    rows = ("Add zod.", shell("npm install zod"), shell("git status"), assistant("Added."), "No. Use pnpm, never npm.")
+    rows = ("Add zod.", shell("npm install zod"), shell("sh test.sh"), assistant("Added."), "No. Use pnpm, never npm.")
     log = logs(*rows)
     report = agent("memory_trajectory_review", json=True, days=0)["value"]
     [found], [group] = report["corrections"], report["groups"]

@@ -13,6 +13,7 @@ from ..text import printable
 # A module is imported only when one of its commands is wanted, so that `recall` does not pay for `learn`.
 _MODULES = {
     "demo": ["demo"],
+    "ui": ["ui"],
     "hosts": ["setup", "status", "project", "mcp", "hook", "bridge"],
     "recalling": ["recall", "bootstrap"],
     "memories": ["list", "show", "expand", "remember", "edit", "pin", "move", "delete"],

@@ -11,7 +11,7 @@ import msgspec
 from .. import folders, settings
 from ..activity import Activity
 from ..errors import Error, NotFound
-from ..hosts import adopt
+from ..hosts import adopt, health
 from ..hosts.dsh import setup as dsh
 from ..hosts.dsh.profiles import BUNDLE
 from ..hosts.hooks import setup as hooks
@@ -72,12 +72,8 @@ def status(as_json: bool, **options: str | None) -> None:
         output(as_json, {"problems": [str(error)]}, f"Problem: {error}")
         sys.exit(1)
     found = store_status(scope)
-    host, host_problems = dsh.status(scope.settings)
-    hooked = {}
-    for name in hooks.NAMES:
-        hooked[name], more = hooks.status(name)
-        host_problems += more
-    found.problems = [*problems, *found.problems, *host_problems, *hooks.stray_calls(), *adopt.unused(scope.settings)]
+    host, hooked, host_problems = health.check(scope.settings)
+    found.problems = [*problems, *found.problems, *host_problems]
     output(
         as_json, msgspec.structs.asdict(found) | {"hosts": {"dsh": host, **hooked}}, _status_text(found, host, hooked)
     )

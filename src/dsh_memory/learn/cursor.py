@@ -1,6 +1,7 @@
 """How far each session has been learned. A cache: without it work is repeated, but nothing is saved twice."""
 
 import secrets
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,11 +25,14 @@ class Cursors:
     def __init__(self, vault: Vault, *, dry_run: bool, again: bool) -> None:
         self._folder = vault.settings.state_path / "cursors"
         self._dry_run, self._again = dry_run, again
-        # A vault that is removed and made again at the same place has learned nothing.
-        marker = vault.local / "id"
-        if not dry_run and not marker.exists():
-            files.write(marker, secrets.token_hex(4).encode())
-        self._vault_id = (files.read_bytes(marker) or b"").hex()
+        self._marker = vault.local / "id"
+
+    @cached_property
+    def _vault_id(self) -> str:
+        """A vault that is removed and made again at the same place has learned nothing."""
+        if not self._dry_run and not self._marker.exists():
+            files.write(self._marker, secrets.token_hex(4).encode())
+        return (files.read_bytes(self._marker) or b"").hex()
 
     def get(self, record: Record, floor: int) -> Cursor:
         generation = f"{self._vault_id}:{record.generation}"

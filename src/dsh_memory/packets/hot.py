@@ -29,6 +29,8 @@ from .sections import Item, Section, fit, render
 
 MARKER = "[vault-bootstrap]"
 MAX_BYTES, MIN_BYTES = 14_000, 2000
+# Claude Code cuts a hook's text at 10,000 UTF-16 units, and Codex at 10,000 bytes.
+BUDGETS = {"dsh": MAX_BYTES, "claude-code": 9900, "codex": 9900}
 PROFILE, RULES, MEMORIES = "Profile", "Core rules", "Memories"
 DASH = " — "
 

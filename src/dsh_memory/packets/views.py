@@ -68,14 +68,14 @@ def inbox_text(items: list[Item]) -> str:
     blocks = []
     for item in items:
         times = f", said {len(item.citations)} times" if len(item.citations) > 1 else ""
-        lines = [f"Waits because {one_line(item.reason)}.", *_changed_lines(item.diff)]
+        lines = [f"Waits because {one_line(item.reason)}.", *changed_lines(item.diff)]
         lines += [f"From {_source(each)}: “{one_line(each.quote, 300)}”" for each in item.citations[:3]]
         lines += [f"It cannot be approved: {one_line(item.blocked)}."] * bool(item.blocked)
         blocks.append(printable("\n  ".join([f"{item.id}  {one_line(item.name)}{times}", *lines])))
     return "\n\n".join(blocks) or "The inbox is empty."
 
 
-def _changed_lines(diff: str) -> list[str]:
+def changed_lines(diff: str) -> list[str]:
     """A diff for reading: each file's name once, and no line numbers."""
     parts = re.split(r"(?m)^--- (.*)\n\+\+\+ (.*)\n@@.*", diff)
     lines = parts[0].split("\n")

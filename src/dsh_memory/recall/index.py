@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from itertools import islice
+from operator import call
 from typing import TypeVar
 
 from msgspec import Struct
@@ -57,7 +58,11 @@ class _Progress(Struct, array_like=True):
 
 
 class Index:
-    def __init__(self, vault: Vault) -> None:
+    def __init__(
+        self, vault: Vault, through: Callable[[Callable[[], dict[str, Stamp]]], dict[str, Stamp]] = call
+    ) -> None:
+        """A caller that watches the files itself can spare each recall its look at them, `through` a cache."""
+        self._through = through
         self._vault = vault
         self._state = vault.settings.state_path
         self._root = self._state / "index"
@@ -76,7 +81,7 @@ class Index:
 
     def view(self, *, hurry: bool = False, track: Track = iter) -> View:
         """Up to date with every file. In a hurry it writes nothing, and reads only the newest files that changed."""
-        stamps = self._stamps()
+        stamps = self._through(self._stamps)
         manifest, engine = self._open()
         markers = self._archive.unindexed()
         if manifest and engine and manifest.stamps == stamps and not (markers or manifest.unsettled):

@@ -8,7 +8,7 @@ _LOOKERS = frozenset(
     """read read_image glob grep memory_read memory_expand web_fetch webfetch ls dir cat head tail find rg stat test [
     which where type command diff cmp get-childitem get-content get-item get-command select-string test-path""".split()
 )
-CHECKING = re.compile(r"(?i)test|spec\b|lint|check|build|\b(?:tsc|mypy|ruff|jest|make)\b")
+_CHECKING = re.compile(r"(?i)test|spec\b|lint|check|build|\b(?:tsc|mypy|ruff|jest|make)\b")
 _IN_THE_WAY = re.compile(r"(?i)\[sandbox:|command not found|not recognized")
 _NOISE = re.compile(r"\[(?:stderr|stdout|exit code: -?\d+)\]|(?m:^Exit code:? -?\d+)|\(no output\)|</?tool_use_error>")
 _TELLING = re.compile(
@@ -53,11 +53,15 @@ def looks(head: str) -> bool:
     return head.partition(" ")[0].lower() in _LOOKERS or head in ("git status", "git diff", "git log", "git show")
 
 
+def changes_nothing(head: str) -> bool:
+    return looks(head) or bool(_CHECKING.search(head))
+
+
 def is_exploring(tool: str, head: str, error: str) -> bool:
     """Finding that a file is not there, or that a test does not pass yet, is how work gets done."""
     if looks(head or tool):
         return not _IN_THE_WAY.search(error)
-    return not error or (bool(CHECKING.search(head)) and not plan(error))
+    return not error or (bool(_CHECKING.search(head)) and not plan(error))
 
 
 def plan(error: str) -> str:

@@ -46,7 +46,7 @@ class Member(Struct):
     def head(self) -> str:
         """The command that it answers, if that is one worth telling from others."""
         head = self.correction.action.head if self.correction.action else ""
-        return head if " " in head and not failures.looks(head) and not failures.CHECKING.search(head) else ""
+        return head if " " in head and not failures.changes_nothing(head) else ""
 
 
 class Group(Struct):

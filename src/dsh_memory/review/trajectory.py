@@ -180,7 +180,7 @@ class _Follower:
 def _changes(call: Event) -> bool:
     command = calls.command(call)
     return (call.tool or "").lower() in calls.WRITERS or bool(
-        command and (">" in command or not failures.looks(calls.head(command)))
+        command and (">" in command or not failures.changes_nothing(calls.head(command)))
     )
 
 

@@ -58,9 +58,9 @@ def plan_remember(scope: Scope, draft: Draft, body: str, name: str | None, kind:
     return Save(folder, name, kind, description, body, (cite_command(body),), revises, limits=limits)
 
 
-def pin(scope: Scope, name: str, pinned: bool) -> Memory:
+def pin(scope: Scope, name: str | Memory, pinned: bool) -> Memory:
     with transaction(scope.vault, "pin") as staged:
-        memory = scope.find(name)
+        memory = scope.find(name) if isinstance(name, str) else name
         path = memory_path(scope.vault, memory)
         staged.expect(path, memory.original)
         if memory.pinned != pinned:
@@ -70,7 +70,7 @@ def pin(scope: Scope, name: str, pinned: bool) -> Memory:
     return memory
 
 
-def move(scope: Scope, name: str, to: str | None, limits: dict[str, str]) -> Memory:
+def move(scope: Scope, name: str | Memory, to: str | None, limits: dict[str, str]) -> Memory:
     """To another project, or to "user" for all of them; and with new limits, where an empty one is lifted."""
     path = limits.get("path", "").replace("\\", "/")
     if ".." in path.split("/") or ":" in path or path.startswith("/"):
@@ -80,7 +80,7 @@ def move(scope: Scope, name: str, to: str | None, limits: dict[str, str]) -> Mem
         for key, value in limits.items()
     }
     with transaction(scope.vault, "move") as staged:
-        old = scope.find(name)
+        old = scope.find(name) if isinstance(name, str) else name
         folder = (
             old.folder
             if to is None

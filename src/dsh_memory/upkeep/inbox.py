@@ -1,6 +1,7 @@
 """The proposals that wait for a person, and their answer to them."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,8 +10,8 @@ from ..errors import BadInput, Error
 from ..learn.fact import name_for
 from ..redact import redact
 from ..text import one_line
-from ..vault import proposals
-from ..vault.draft import Draft
+from ..vault import proposals, shelf
+from ..vault.draft import Draft, Reader
 from ..vault.layout import USER, Vault
 from ..vault.memory import MAX_DESCRIPTION, Citation
 from ..vault.operations import (
@@ -56,10 +57,15 @@ class Approval(Struct):
 
 def items(vault: Vault, project: str | None = None) -> list[Item]:
     """The most promising first: of every project, or of one together with those that concern all."""
-    return [item(vault, each) for each in proposals.waiting(vault) if project is None or each.folder in (project, USER)]
+    read = cache(lambda folder: shelf.read_folder(vault, folder)[0])
+    return [
+        item(vault, each, read)
+        for each in proposals.waiting(vault)
+        if project is None or each.folder in (project, USER)
+    ]
 
 
-def item(vault: Vault, proposal: Proposal) -> Item:
+def item(vault: Vault, proposal: Proposal, read: Reader | None = None) -> Item:
     """Planned against the store as it is now."""
     citations, more = proposal.citations, len(proposal.operations) - 1
     name = describe(proposal.operations[0]) + f" and {more} more" * bool(more)
@@ -67,7 +73,7 @@ def item(vault: Vault, proposal: Proposal) -> Item:
         proposal.id, proposal.reason, "", citations[0].quote if citations else "", citations, proposal.folder, name
     )
     try:
-        found.diff = _diff(vault, proposal)
+        found.diff = _diff(vault, proposal, read)
     except (Error, OSError) as error:
         # What was wanted still has to be readable, or it could not be made again.
         texts = filter(None, map(_text, proposal.operations))
@@ -122,10 +128,14 @@ def reject(vault: Vault, ids: Sequence[str]) -> list[str]:
     return [proposal.id for proposal in chosen]
 
 
-def texts(proposal: Proposal) -> dict[int, str]:
+def wordings(proposal: Proposal) -> dict[int, str]:
     """What a person may reword in it, by the number of the operation."""
-    found = {number: text for number, text in enumerate(map(_text, proposal.operations)) if text is not None}
-    if not found:
+    return {number: text for number, text in enumerate(map(_text, proposal.operations)) if text is not None}
+
+
+def texts(proposal: Proposal) -> dict[int, str]:
+    """Its wordings, which there must be."""
+    if not (found := wordings(proposal)):
         raise BadInput(f"proposal {proposal.id} has no text to edit; approve or reject it")
     return found
 
@@ -143,8 +153,8 @@ def reword(vault: Vault, proposal_id: str, new: dict[int, str]) -> Proposal:
     return proposal
 
 
-def _diff(vault: Vault, proposal: Proposal) -> str:
-    draft = Draft(Transaction(vault))
+def _diff(vault: Vault, proposal: Proposal, read: Reader | None = None) -> str:
+    draft = Draft(Transaction(vault), read)
     for operation in proposal.operations:
         draft.stage(operation)
     return draft.diff()

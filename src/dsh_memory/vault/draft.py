@@ -1,5 +1,6 @@
 """Memories and proposals as a transaction will leave them, and the operations that change them."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -16,6 +17,8 @@ from .memory import MAX_NAME, Citation, Memory, Wording, fold, render, text_hash
 from .operations import AddEntry, AddRule, Brief, ChangeRule, Forget, Merge, OnMemory, Operation, Save
 from .proposals import Proposal
 from .transaction import Transaction
+
+Reader = Callable[[str], list[Memory]]
 
 _MAX_EARLIER = 20
 
@@ -38,7 +41,9 @@ def excerpt_path(vault: Vault, citation: Citation) -> Path:
 
 
 class Draft:
-    def __init__(self, staged: Transaction) -> None:
+    def __init__(self, staged: Transaction, read: Reader | None = None) -> None:
+        """A dry run may `read` the folders from a cache."""
+        self._read = read or (lambda folder: shelf.read_folder(staged.vault, folder)[0])
         self.staged = staged
         self._vault = staged.vault
         self._folders: dict[str, list[Memory]] = {}
@@ -47,7 +52,7 @@ class Draft:
 
     def memories(self, folder: str) -> list[Memory]:
         if folder not in self._folders:
-            self._folders[folder] = shelf.read_folder(self._vault, folder)[0]
+            self._folders[folder] = self._read(folder)
         return self._folders[folder]
 
     def named(self, folder: str, name: str, limits: tuple[str, str, str] = ("", "", "")) -> Memory | None:

@@ -1,17 +1,22 @@
 """What was changed, and taking a change back."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from ..errors import Conflict, NotFound
+from .. import files
+from ..errors import Conflict, NotFound, Unreadable
 from ..text import now, one_line
-from . import entry_edits, journal, rule_edits
+from . import diffs, entries, entry_edits, journal, memory, rule_edits
 from .journal import Change, Manifest, hash_of
 from .layout import Vault
 from .notes import CORE_RULES
 from .transaction import Transaction, transaction
+
+_MAX_DIFFS = 100
 
 
 class Receipt(Struct):
@@ -29,6 +34,45 @@ class Receipt(Struct):
 def history(vault: Vault) -> list[Receipt]:
     """Newest first."""
     return [receipt for receipt, _ in _runs(vault)]
+
+
+def latest(vault: Vault) -> Receipt | None:
+    return next((receipt for receipt, _ in _runs(vault)), None)
+
+
+def diff(vault: Vault, run: str) -> tuple[Receipt, str]:
+    """Only before-images are kept, so what a change left is found in a later one, or in the file as it is now."""
+    images: dict[str | None, Path] = {}
+    for receipt, transactions in _runs(vault):
+        changes = [(folder, change) for folder, manifest in transactions for change in manifest.changes]
+        images |= {change.before: folder / change.image for folder, change in changes if change.before}
+        if receipt.id == run:
+            ids = {name for _, manifest in transactions for name in manifest.entries}
+            shown = [each for each in changes if each[1].note and each[1].address.lower().endswith(".md")]
+            return receipt, "\n".join(
+                _diff(vault, folder, change, images, ids) for folder, change in shown[:_MAX_DIFFS]
+            )
+    raise NotFound(f"no change {one_line(run, 40)!r} in `history`")
+
+
+def _diff(vault: Vault, folder: Path, change: Change, images: dict[str | None, Path], ids: set[str]) -> str:
+    path = vault.locate(change.address)
+    current, name = files.read_bytes(path), change.address.removeprefix("home/")
+    if change.offset is not None:
+        added = (each for each in entries.parse(_words(current, path) or "") if each.header and each.header.id in ids)
+        return diffs.unified("", "\n".join(f"## {each.title}\n{each.body}" for each in added), name)
+    if hash_of(current) != change.after and change.after not in (None, *images):
+        return f"({name} has changed since.)"
+    after = current if hash_of(current) == change.after else change.after and files.read_bytes(images[change.after])
+    before = files.read_bytes(folder / change.image) if change.before else None
+    return diffs.unified(_words(before, path), _words(after or None, path), name)
+
+
+def _words(data: bytes | None, path: Path) -> str | None:
+    """A memory without its header."""
+    with suppress(Unreadable):
+        return memory.parse(data, path).body if data else None
+    return None if data is None else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 def undo(vault: Vault, run: str | None = None) -> Receipt:
@@ -76,8 +120,7 @@ def _choose(vault: Vault, run: str | None) -> tuple[Receipt, list[tuple[Path, Ma
     raise NotFound(f"no change {one_line(run, 40)!r} in `history`" if run is not None else "there is nothing to undo")
 
 
-def _runs(vault: Vault) -> list[tuple[Receipt, list[tuple[Path, Manifest]]]]:
-    found = []
+def _runs(vault: Vault) -> Iterator[tuple[Receipt, list[tuple[Path, Manifest]]]]:
     undone: set[str] = set()
     for transactions in journal.runs(vault):
         first = transactions[0][1]
@@ -86,5 +129,4 @@ def _runs(vault: Vault) -> list[tuple[Receipt, list[tuple[Path, Manifest]]]]:
         if not receipt.undone:
             undone.add(receipt.undoes)
         if notes or receipt.permanent:
-            found.append((receipt, transactions))
-    return found
+            yield receipt, transactions

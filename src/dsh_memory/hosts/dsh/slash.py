@@ -19,7 +19,8 @@ def run(scope: Scope, line: str) -> str:
             lines = [f"{memory.name} — {redact(memory.summary)}" for memory in scope.memories()]
             waiting = len(inbox.items(scope.vault, scope.place.project))
             lines = lines or [f"Nothing is remembered for project {scope.place.project} yet."]
-            return "\n".join(lines + [f"\n{waiting} waiting in /memory inbox."] * bool(waiting))
+            lines += ["", *[f"{waiting} waiting in /memory inbox."] * bool(waiting)]
+            return "\n".join([*lines, "To see it all on a page, run `dsh-memory ui` in a terminal."])
         case "inbox", []:
             items = inbox.items(scope.vault, scope.place.project)
             return views.inbox_text(items) + _ANSWERS * bool(items)

@@ -19,9 +19,6 @@ from . import context
 from .context import Context
 from .entry import WORKER
 
-# Claude Code cuts a hook's text at 10,000 UTF-16 units, and Codex at 10,000 bytes.
-MAX_BYTES = 9900
-
 
 class _Input(Struct):
     session_id: str | None = None
@@ -67,7 +64,7 @@ def _start(host: str, session_id: str, scope: Scope, source: str) -> str:
     from ...packets import hot
 
     known = context.read(host, session_id) if source == "resume" else Context(since=now() * (source == "compact"))
-    text = hot.packet(scope, MAX_BYTES, session_id=session_id, host=host)
+    text = hot.packet(scope, hot.BUDGETS[host], session_id=session_id, host=host)
     is_there, known.packet, known.successor = known.packet == digest(text), digest(text), ""
     known.lines |= shown.lines_of(text)
     context.write(host, session_id, known)

@@ -23,6 +23,8 @@ from .. import days, writes
 from . import of_days, of_files, of_memories, of_rules
 from .finding import SEVERITIES, Finding
 
+__all__ = ["MAX_ITEMS", "Finding", "propose", "scan"]
+
 RECENT_DAYS, ARCHIVE_DAYS, MAX_ITEMS = 60, 120, 30
 
 

@@ -1,0 +1,36 @@
+// Keys, and the live board. Every action is an ordinary form, which works without this.
+
+const cards = [...document.querySelectorAll('[data-card]')]
+
+document.addEventListener('keydown', (event) => {
+  const isTyping = event.target.matches('textarea, select, input:not([type=checkbox])')
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !/^[a-z]$/.test(event.key)) return
+  const card = event.target.closest('[data-card]')
+  const step = { j: 1, k: -1 }[event.key]
+  if (step) return cards[card ? cards.indexOf(card) + step : 0]?.focus()
+  const control = (event.key === 'u' ? document : card)?.querySelector(`[data-key="${event.key}"]`)
+  if (!control || event.repeat) return
+  event.preventDefault()
+  sessionStorage.place = cards.indexOf(card)
+  control.click()
+  control.parentElement.querySelector(':scope[open] textarea')?.focus()
+})
+
+// After an answer by key, the next proposal is under the fingers.
+if (sessionStorage.place >= 0) cards[Math.min(sessionStorage.place, cards.length - 1)]?.focus({ preventScroll: true })
+sessionStorage.removeItem('place')
+
+document.querySelector('[data-all]')?.addEventListener('change', ({ target }) => {
+  for (const box of target.form.querySelectorAll('[name=id]')) box.checked = target.checked
+})
+document.querySelector('[data-back]')?.addEventListener('click', () => history.back())
+
+const board = document.querySelector('[data-live]')
+let shown
+async function refresh() {
+  const response = document.hidden ? null : await fetch(board.dataset.live).catch(() => null)
+  const html = response?.ok ? await response.text() : shown
+  if (html !== shown) board.innerHTML = shown = html
+  setTimeout(refresh, 1500)
+}
+if (board) refresh()
