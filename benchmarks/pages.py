@@ -57,9 +57,8 @@ def main():
         for page in PAGES:
             urls = [ui.at(address, page) for address in addresses]
             small, large = map(statistics.median, zip(*([*map(timed, urls)] for _ in range(21)), strict=True))
-            print(
-                f"{page.partition('?')[0]:<10}{small:8.1f}{large:8.1f}{large / small:8.1f}{timed(urls[1] + '&fresh=1'):24.0f}"
-            )
+            cold = timed(urls[1] + "&fresh=1")
+            print(f"{page.partition('?')[0]:<10}{small:8.1f}{large:8.1f}{large / small:8.1f}{cold:24.0f}")
 
 
 if __name__ == "__main__":

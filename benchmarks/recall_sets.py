@@ -5,6 +5,7 @@ import os
 import random
 from collections import defaultdict
 from datetime import date
+from pathlib import Path
 
 import dsh_memory
 
@@ -23,11 +24,12 @@ def folders(root):
 
 
 def isolate(scratch):
-    """Keep the user's own settings and state out of it."""
+    """Keep the user's own settings and state out of it, but not the embedding model that they name."""
     for name in [*os.environ]:
-        if name.startswith(("DSH_", "XDG_")):
+        if name.startswith(("DSH_", "XDG_")) and not name.startswith("DSH_MEMORY_SEMANTIC"):
             del os.environ[name]
-    os.environ.update(HOME=str(scratch), WIN_PD_OVERRIDE_LOCAL_APPDATA=str(scratch), DSH_MEMORY="on")
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+    os.environ.update(HOME=str(scratch), LOCALAPPDATA=str(scratch), DSH_MEMORY="on")
 
 
 def groups(folder, scratch, *, shuffled=False):

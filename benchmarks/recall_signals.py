@@ -28,10 +28,13 @@ def collect(folder, scratch, shuffled):
     signals, shares, halves = [], [], []
     groups = [*recall_sets.groups(folder, scratch, shuffled=shuffled)]
     for number, (_, store, asked) in enumerate(groups):
-        view = store._index.view()
+        index = store._index
+        view = index.view()
         for place, query in enumerate(asked):
             parsed = queries.parse(query["query"], recall_sets.today(query) or date.today())
-            found = Ranker(view, parsed, "", everywhere=True).rank(10)[:MOST]
+            how = {"everywhere": True, "patient": False}
+            near = index.extra.near(view, index.sources, query["query"], "", [], **how) if index.extra.is_on else None
+            found = Ranker(view, parsed, "", everywhere=True).rank(10, near)[:MOST]
             signals.append(np.zeros((MOST, len(NAMES)), np.float32))
             shares.append(np.zeros(MOST))
             seen = set()

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from dsh_memory import settings, tools
 from dsh_memory.packets import cold, hot, notice
+from dsh_memory.packets.shown import Shown
 from dsh_memory.vault.scope import Scope
 
 from support.logs import assistant, tool
@@ -202,8 +203,8 @@ def test_an_unasked_packet_leaves_out_tools_rejected_words_and_what_is_in_contex
     cli("remember", "The zebra importer is slow.")
 
     def unasked(sent):
-        ids = {in_context.rows[0]["data"]["id"]}
-        return cold.unasked(scope, "what did we say about the zebra importer?", sent, ids, TODAY)
+        seen = Shown.of(sent, lambda row: row.event == in_context.rows[0]["data"]["id"])
+        return cold.unasked(scope, "what did we say about the zebra importer?", seen, TODAY)
 
     sent = ["- slow — The zebra importer is slow."]
     assert [line for line in unasked(sent).split("\n") if line[:1] == ">"] == ["> The zebra importer reads CSV."]

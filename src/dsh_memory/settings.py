@@ -35,6 +35,16 @@ class Distill(Struct, frozen=True, rename="camel"):
     daily_tokens: _Amount = 200_000
 
 
+class Semantic(Struct, frozen=True, rename="camel"):
+    model: str = ""  # "on" for the default; else a folder, a name on the hub, or the endpoint's name for it.
+    url: str = ""  # An OpenAI-compatible endpoint.
+    api_key: str = ""
+
+    @property
+    def is_on(self) -> bool:
+        return self.model.lower() not in ("", "off", "0", "false")
+
+
 class Settings(Struct, frozen=True, rename="camel"):
     enabled: bool = True  # False is the same as mode "off".
     mode: Mode = "on"
@@ -51,6 +61,7 @@ class Settings(Struct, frozen=True, rename="camel"):
     core_min: _Amount = 2  # The count at which a rule without a star is given to every session.
     recall: Recall = Recall()
     distill: Distill = Distill()
+    semantic: Semantic = Semantic()
 
     @property
     def vault_path(self) -> Path:
@@ -86,6 +97,9 @@ _ENVIRONMENT = {
     "DSH_MEMORY_MODEL_URL": "distill.url",
     "DSH_MEMORY_MODEL": "distill.model",
     "DSH_MEMORY_API_KEY": "distill.apiKey",
+    "DSH_MEMORY_SEMANTIC": "semantic.model",
+    "DSH_MEMORY_SEMANTIC_URL": "semantic.url",
+    "DSH_MEMORY_SEMANTIC_API_KEY": "semantic.apiKey",
 }
 
 

@@ -37,7 +37,7 @@ class Store:
 
     def recall(self, query: str, top: int = 8, today: date | None = None, *, all_projects: bool = False) -> Result:
         """The passages that best answer a query, or none. `today` is what "last week" counts from. Raises BadInput."""
-        return search(self._scope, self._index, query, Options(top, today, all_projects))
+        return search(self._scope, self._index, query, Options(top, today, all_projects, patient=True))
 
     def remember(self, text: str, name: str | None = None, *, type: str = "project") -> Memory:
         """Save a fact at once, in place of any memory of that name. Raises BadInput or ReadOnly."""

@@ -43,6 +43,8 @@ class ModelServer:
         self.agent_replies = []
         self.agent = lambda request: self.agent_replies.pop(0) if self.agent_replies else Reply("Done.")
         self.distil = lambda text: facts()
+        self.embedded = []
+        self.embed = lambda text: None
         self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.script = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -68,11 +70,15 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         script = self.server.script
         script.headers.append(self.headers)
-        reply = script.reply(request)
+        reply = Reply() if self.path.endswith("/embeddings") else script.reply(request)
         call = f"call_{len(script.agent_requests)}"
         kind = "text/event-stream"
         if reply.status != 200:
             kind, body = "application/json", json.dumps({"error": {"message": "scripted failure"}})
+        elif self.path.endswith("/embeddings"):
+            script.embedded += request["input"]
+            data = [{"index": n, "embedding": script.embed(text)} for n, text in enumerate(request["input"])]
+            kind, body = "application/json", json.dumps({"data": data})
         elif make := _EVENTS.get(self.path.partition("?")[0].rpartition("/")[2]):
             body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in make(reply, call))
         elif request.get("stream"):

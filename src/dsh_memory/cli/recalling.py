@@ -51,6 +51,6 @@ def recall(scope: Scope, text: str | None, query: str | None, as_json: bool, **h
             True, {"trigger": decision.trigger, "reasons": decision.reasons, "has_subject": decision.has_subject}, ""
         )
         return
-    result = search(scope, Index(scope.vault), asked, Options(how["top"], today, how["all_projects"]))
+    result = search(scope, Index(scope.vault), asked, Options(how["top"], today, how["all_projects"], patient=True))
     data = {"trigger": True, "reasons": decision.reasons or ["explicit"], "trace": result.trace, "hits": result.hits}
     output(as_json, data, cold.packet(asked, result, how["max_bytes"]))

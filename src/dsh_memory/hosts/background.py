@@ -81,7 +81,7 @@ class Background:
             recent = [log for log in logs if files.modified(log) >= floor]
             with self._working:
                 run.learn([record for log in recent for record in run.archive(log)], floor, Watcher(), unasked=True)
-            self._index()
+            Index(Vault(self._settings)).view()  # Without the vectors: a session's first request waits for this.
             if self._backlog is None:
                 self._backlog = _start(lambda: self._archive_all(sorted({*logs} - {*recent}), cwd))
 
@@ -102,7 +102,9 @@ class Background:
 
     def _index(self) -> None:
         """Done here, so that no prompt has to wait for it."""
-        Index(Vault(self._settings)).view()
+        index = Index(Vault(self._settings))
+        index.view()
+        index.extra.update(index.sources)
 
     def _run(self, cwd: str) -> Run:
         run = Run(Scope(self._settings, cwd), self._model)

@@ -152,7 +152,10 @@ def learn(
             run.learn([*found.values()], floor, watcher)
         if not dry_run:
             retention.trim(scope.vault)
-            Index(scope.vault).view(track=lambda records: watcher.track(records, "Indexing"))
+            index = Index(scope.vault)
+            index.view(track=lambda records: watcher.track(records, "Indexing"))
+            if problem := index.extra.update(index.sources, lambda sources: watcher.track(sources, "Embedding")):
+                run.report.skipped.append(Skipped("the vectors", problem))
     return run.report
 
 

@@ -8,6 +8,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from itertools import islice
 from operator import call
 from typing import TypeVar
@@ -21,10 +22,12 @@ from ..vault import notes, shelf
 from ..vault.layout import USER, Vault, children
 from . import rows
 from .engine import Damaged, Engine, guarded
+from .extra import Extra
 from .rows import Row
+from .sources import Source
 from .view import View
 
-VERSION = 1  # Raise it whenever terms, rows or the schema change.
+VERSION = 2  # Raise it whenever terms, rows or the schema change.
 HOME = "cited"  # Stands for the memories' folder in a source's name, wherever that folder is.
 
 _HURRY_SOURCES = 50
@@ -64,6 +67,7 @@ class Index:
         """A caller that watches the files itself can spare each recall its look at them, `through` a cache."""
         self._through = through
         self._vault = vault
+        self.extra = Extra(vault)
         self._state = vault.settings.state_path
         self._root = self._state / "index"
         self._archive = Archive(self._state)
@@ -96,6 +100,37 @@ class Index:
             except (OSError, Damaged) as error:
                 problem = f"the index in {self._root} cannot be written ({error}), so new sessions are not searched"
         return self._overlay(manifest, engine, stamps, problem, hurry)
+
+    def sources(self) -> list[Source]:
+        """Files, then sessions from the newest."""
+
+        def of_file(name: str) -> Iterator[Row]:
+            with suppress(Unreadable):
+                yield from self._read(name)
+
+        def of_session(record: Record) -> Iterator[Row]:
+            return rows.of_events(record, self._archive.events(record), [0, 0])
+
+        found = [
+            Source(
+                name,
+                name.split("/")[1] if name.startswith(f"{HOME}/") else notes.project_of(name),
+                str(stamp),
+                0,
+                partial(of_file, name),
+            )
+            for name, stamp in self._through(self._stamps).items()
+        ]
+        records = sorted(self._archive.records(), key=lambda record: -record.ended)
+        return found + [
+            Source(each.session.key, each.project, each.generation, each.count, partial(of_session, each))
+            for each in records
+        ]
+
+    def erase(self) -> None:
+        """With the vectors, from which words can be guessed."""
+        self.discard()
+        shutil.rmtree(self._state / "vectors", ignore_errors=True)
 
     def discard(self, wait: float = 60) -> None:
         """Tantivy keeps deleted text in its files, so only this gets rid of it."""

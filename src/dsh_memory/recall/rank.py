@@ -6,6 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -16,25 +17,30 @@ from .rows import MEMORY, SESSION, WORDING, Row
 from .terms import is_cjk, normalise, search_terms
 from .view import View
 
+if TYPE_CHECKING:
+    from .semantic.meaning import Near
+
 # Each signal runs from 0 to 1. docs/recall.md describes them, and docs/benchmarks.md what each is worth.
 WEIGHTS = {
     "words": 1.0,
     "context": 1.0,
-    "answer": 0.3,
+    "answer": 0.4,
     "session": 0.4,
     "phrase": 0.5,
     "title": 0.4,
     "speaker": 0.7,
     "role": 0.4,
     "opening": 0.35,
-    "date": 1.3,
+    "date": 1.6,
     "when": 0.3,
-    "substance": 0.15,
+    "substance": 0.4,
+    "own": 0.5,
     "bulk": -0.9,
     "question": -0.1,
     "source": 1.0,
     "project": 0.05,
     "recency": 0.05,
+    "meaning": 1.4,
     "same day": 0.3,
 }
 # What was chosen to be kept counts for more than what merely happened.
@@ -48,6 +54,7 @@ _MAX_TERMS = 48
 _AMPLE = 40  # Terms. An event with fewer says little, and one with many more is mostly pasted.
 _SEEDS = 60  # Rows taken from tantivy,
 _EXPANDED = 32  # and how many of the best of them bring their neighbours.
+_PERSON = re.compile(r"\b(?:i|my|me|we|our|your?)\b|[我你]")
 _TIME_WORDS = frozenset(
     search_terms("yesterday today ago last next recently tomorrow tonight week weekend month year since friday monday")
 ) | {"昨天", "今天", "明天", "上周", "下周", "去年", "今年", "年", "月"}
@@ -60,6 +67,8 @@ class Candidate(Struct, gc=False):
     words: float = 0
     day: int = 0
     in_span: float = 0  # How near it is to a date that the query names.
+    meaning: float = 0
+    means: bool = False  # Whether it is close enough in meaning to be an answer.
     signals: list[float] = []  # In the order of WEIGHTS.
     score: float = 0
 
@@ -83,8 +92,11 @@ class Ranker:
         self._pairs = _pairs(query, self.idf)
         self._average = 1.0
 
-    def rank(self, top: int) -> list[Candidate]:
-        candidates = self._gather(max(_SEEDS, 2 * top))
+    def rank(self, top: int, near: "Near | None" = None) -> list[Candidate]:
+        candidates = self._gather(max(_SEEDS, 2 * top), near.rows if near else [])
+        by_words = sorted(candidates.values(), key=lambda each: -each.words)
+        for number, score in near.score([each.row for each in by_words]).items() if near else ():
+            candidates[number].meaning, candidates[number].means = score
         self._signal(candidates)
         ranked = [each for each in candidates.values() if each.signals]
         for each in ranked:
@@ -105,7 +117,7 @@ class Ranker:
         found = {term: float(terms.count(term)) for term in self._wanted.intersection(terms)}
         return Candidate(row, found, len(terms))
 
-    def _gather(self, limit: int) -> dict[int, Candidate]:
+    def _gather(self, limit: int, close: list[Row]) -> dict[int, Candidate]:
         view, terms = self._view, self._seed_terms
         rows = view.search(terms, limit, self._filters) if terms else []
         if len(rows) >= limit and view.files:  # A few curated lines must not drown in a sea of events.
@@ -118,8 +130,12 @@ class Ranker:
         for each in found.values():
             each.words = self._bm25(each.found, each.length / self._average, _B)
         best = sorted((each for each in found.values() if each.row.is_turn), key=lambda each: -each.words)
-        near = {each.row.id + step for each in best[: limit * _EXPANDED // _SEEDS] for step, _ in _NEAR} - found.keys()
-        for row in view.lookup("id", [*near], len(near)):
+        near = {each.row.id + step for each in best[: limit * _EXPANDED // _SEEDS] for step, _ in _NEAR}
+        close = [
+            row for row in close if row.id not in found and (not self._filters or row.project in ("", self._project))
+        ]
+        near = (near | {row.id + step for row in close if row.is_turn for step in (-1, 1)}) - found.keys()
+        for row in (*close, *view.lookup("id", [*near], len(near))):
             found[row.id] = each = self.candidate(row)
             each.words = self._bm25(each.found, each.length / self._average, _B)
         return found
@@ -139,7 +155,7 @@ class Ranker:
             row = each.row
             each.day = day = row.day
             each.in_span = _in_spans(day, query.spans) if day and query.spans else 0
-            if not (contexts[number] or each.in_span >= 0.9):
+            if not (contexts[number] or each.in_span >= 0.9 or each.meaning):
                 continue
             is_event, is_turn = row.kind == SESSION, row.is_turn
             asked = candidates.get(number - 1) if is_turn else None
@@ -156,11 +172,13 @@ class Ranker:
                 each.in_span,
                 query.asks_when and not _TIME_WORDS.isdisjoint(row.terms.split()),
                 math.log1p(min(each.length, _AMPLE)) / math.log1p(_AMPLE) if is_event else bool(row.text),
+                _own(row.text) if is_turn else 0.5,
                 min(1, math.log(each.length / _AMPLE) / 3) if is_event and each.length > _AMPLE else 0,
                 row.asks,
                 0 if row.role == "tool" else _SOURCES[row.kind],
                 row.project == self._project,
                 1 / (1 + max(0, query.today - day) / 30) if day else 0.5,
+                each.meaning,
             ]
 
     def _context(self, each: Candidate, candidates: dict[int, Candidate]) -> float:
@@ -192,6 +210,12 @@ class Ranker:
     def _title(self, title: str) -> float:
         found = self._wanted.intersection(search_terms(title))
         return sum(self.idf[term] for term in found) / sum(self.idf.values()) if found else 0
+
+
+def _own(text: str) -> float:
+    """A turn in the first person tells something; one in the second mostly reacts to it."""
+    pronouns = _PERSON.findall(text[:2000].lower())
+    return sum(each not in ("you", "your", "你") for each in pronouns) / (len(pronouns) + 1)
 
 
 def _has_role(row: Row, query: Query) -> bool:

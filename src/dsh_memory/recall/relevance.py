@@ -5,7 +5,7 @@ import re
 from .query import Query
 from .rank import Candidate
 from .rows import SESSION
-from .terms import is_cjk, search_terms
+from .terms import has_cjk, is_cjk, search_terms
 
 _RARE = 3.9  # The inverse frequency of a term in one row of fifty.
 _CJK_FILLER = re.compile(
@@ -68,8 +68,10 @@ class Relevance:
         found = self._found({*each.found, *(before.found if before else ())})
         if found + (each.row.speaker in self._named) >= 2 or found >= max(1, self._total):
             return True
-        if self._names_a_stranger:  # It is about something that has never come up.
-            return False
+        if self._names_a_stranger:  # It is about something that has never come up, unless in another script.
+            return each.means and has_cjk(each.row.text) != has_cjk("".join(self._all_words))
+        if each.means:
+            return True
         if each.in_span >= 0.9 or not found:
             return each.in_span >= 0.9
         telling = [term for term in each.found.keys() - _COMMON - _FILLER if len(term) > 1]
@@ -84,7 +86,7 @@ class Relevance:
 
     def has_bearing(self, each: Candidate) -> bool:
         """A turn may owe its place to its neighbours."""
-        return each.row.is_turn or each.in_span > 0.4 or self.matches(each)
+        return each.row.is_turn or each.in_span > 0.4 or each.means or self.matches(each)
 
     def _found(self, present: set[str]) -> int:
         return sum(ideas(word, present) for word in self._words)

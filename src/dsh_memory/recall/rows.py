@@ -46,6 +46,7 @@ class Row(Struct, array_like=True, gc=False):
     supersedes: str = ""
     limits: tuple[str, str, str] = ("", "", "")
     cites: tuple[str, ...] = ()  # The message keys of a memory's citations.
+    anonymous: bool = False
 
     @property
     def is_turn(self) -> bool:
@@ -123,6 +124,7 @@ def of_events(record: Record, events: Iterable[Event], counts: list[int]) -> Ite
                 bool(re.search("[?？]", text[-300:])),
                 message_key(session.id, event),
                 event.id or str(event.seq),
+                anonymous=event.anonymous,
             )
             counts[is_tool] += 1
 

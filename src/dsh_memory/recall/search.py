@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
 from itertools import chain, islice, takewhile
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ..errors import BadInput, Unreadable
+from ..redact import redact
 from ..text import digest, one_line, printable, well_formed
 from ..vault import notes, shelf
-from ..vault.memory import limits_in_words
+from ..vault.memory import fold, limits_in_words
 from ..vault.scope import Scope
 from . import outdated, query
 from .index import HOME, Index
@@ -23,6 +25,9 @@ from .relevance import Relevance
 from .rows import MEMORY, SESSION, WORDING, Row
 from .terms import search_terms
 from .view import View
+
+if TYPE_CHECKING:
+    from .semantic.meaning import Near
 
 MAX_TOP = 200
 _SNIPPET = 760  # Bytes.
@@ -72,6 +77,7 @@ class Options(Struct, frozen=True):
     top: int = 8
     today: date | None = None
     all_projects: bool = False
+    patient: bool = False  # A person's own recall, which may wait for a model to be downloaded.
     # For a recall that nobody asked for: it does not wait for the index, and shows only close matches that pass this.
     unasked: Callable[[Row], bool] | None = None
 
@@ -89,7 +95,20 @@ def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
         raise BadInput("today must be a datetime.date")
     start = time.perf_counter()
     asked = query.parse(well_formed(text), options.today or date.today())
-    result = index.read(lambda view: _Search(scope, view, asked, options).run(), hurry=options.unasked is not None)
+
+    def run(view: View) -> Result:
+        problems: list[str] = []
+        near, how = None, {"everywhere": options.all_projects, "patient": options.patient}
+        if index.extra.is_on and view.size and asked.terms and not options.unasked:
+            near = index.extra.near(
+                view, index.sources, redact(well_formed(text[:2000])), fold(scope.place.project), problems, **how
+            )
+        result = _Search(scope, view, asked, options).run(near)
+        result.trace.mode, result.trace.vector = "hybrid" if near else "lexical", bool(near)
+        result.trace.problems += problems
+        return result
+
+    result = index.read(run, hurry=options.unasked is not None)
     _flag_stale(scope, [hit for hit in result.hits if hit.source_type == MEMORY and not hit.outdated])
     result.trace.elapsed_ms = round(1000 * (time.perf_counter() - start), 1)
     return result
@@ -115,13 +134,13 @@ class _Search:
         self._ranker = Ranker(view, asked, self._project, everywhere=options.all_projects)
         self._relevance = Relevance(asked, self._ranker.idf, self._ranker.named)
 
-    def run(self) -> Result:
+    def run(self, near: "Near | None") -> Result:
         view = self._view
-        ranked = self._ranker.rank(self._options.top)
+        ranked = self._ranker.rank(self._options.top, near)
         hits: dict[tuple[str, str | int], Hit] = {}
         for each in self._answers(ranked):
             newer = outdated.successor(view, self._reach, each.row)
-            if newer and not (self._relevance.matches(each) or each.in_span >= 0.9):
+            if newer and not (self._relevance.matches(each) or each.in_span >= 0.9 or each.means):
                 continue  # It is here only for its neighbours, which is no reason to bring up its successor.
             if newer and self._allows(newer) and _identity(newer) not in hits:
                 own = next((other for other in ranked if other.row.id == newer.id), None) or self._ranker.candidate(

@@ -75,6 +75,10 @@ def search_terms(text: str) -> list[str]:
     return found
 
 
+def has_cjk(text: str) -> bool:
+    return any(map(is_cjk, text))
+
+
 def is_cjk(text: str) -> bool:
     return not text.isascii() and any(first <= text[0] <= last for first, last in _CJK_RANGES)
 

@@ -1,6 +1,6 @@
 """Corrections of one and the same mistake, across sessions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ..learn.marks import Lesson
+from ..recall.extra import Extra
 from ..recall.terms import is_cjk, terms
 from ..sessions.session import Session
 from . import failures
@@ -100,16 +101,25 @@ class _Read(NamedTuple):
     topic: frozenset[str]
     anchors: frozenset[str]
     head: str
+    links: set[str]  # Each is shared with one other that means about the same.
+
+    @property
+    def keys(self) -> list[str]:
+        return [*{*self.topic, *self.links, *filter(None, [self.head])}]
 
 
-def find(members: Iterable[Member]) -> list[Group]:
+def find(members: Iterable[Member], extra: Extra) -> list[Group]:
     """The most repeated first, then the newest."""
     groups: list[list[_Read]] = []
     holding: dict[str, dict[int, None]] = {}
     last: dict[str, int] = {}
-    for member in sorted(members, key=lambda each: (each.correction.at, each.session.key, each.correction.seq)):
-        new = _Read(member, member.topic, specific(member.correction.anchors), member.head)
-        keys = [*new.topic, *filter(None, [new.head])]
+    ordered = sorted(members, key=lambda each: (each.correction.at, each.session.key, each.correction.seq))
+    links = _links([each for each in ordered if each.correction.lesson.precaution], extra)
+    for member in ordered:
+        new = _Read(
+            member, member.topic, specific(member.correction.anchors), member.head, links[member.correction.key]
+        )
+        keys = new.keys
         near = {number for key in keys for number in islice(reversed(holding.get(key, {})), _NEAREST)}
         # Like a good part of a group and not merely one of it, or unrelated complaints would chain together.
         fits = [number for number in sorted(near) if _share(new, groups[number]) > 1 / 3]
@@ -125,7 +135,7 @@ def find(members: Iterable[Member]) -> list[Group]:
         groups += [[]] * (not fits)
         # It may be the link between two single corrections that had no word in common.
         for number in (each for each in fits if each != home and len(groups[each]) == 1):
-            for key in filter(None, (*groups[number][0].topic, groups[number][0].head)):
+            for key in groups[number][0].keys:
                 holding[key][home] = holding[key].pop(number)
             groups[home].append(groups[number].pop())
             last[groups[home][-1].member.session.key] = home
@@ -139,14 +149,26 @@ def find(members: Iterable[Member]) -> list[Group]:
     return sorted(found, key=lambda group: (-group.sessions, -group.members[-1].correction.at))
 
 
+def _links(members: list[Member], extra: Extra) -> dict[str, set[str]]:
+    """By their precautions: whole complaints are all alike to a model, whatever they are about."""
+    links: dict[str, set[str]] = defaultdict(set)
+    texts = [member.correction.lesson.precaution for member in members]
+    for pair in extra.alike(texts, {member.project for member in members}):
+        for number in pair:
+            links[members[number].correction.key].add(str(pair))
+    return links
+
+
 def _share(new: _Read, group: list[_Read]) -> float:
-    others = [each for each in group[-_NEAREST:] if each.topic or each.head]
+    others = [each for each in group[-_NEAREST:] if each.topic or each.head or each.links]
     return sum(_same(new, each) for each in others) / max(1, len(others))
 
 
 def _same(a: _Read, b: _Read) -> bool:
     shared, is_here = a.topic & b.topic, a.member.project == b.member.project
     size, smaller, larger = weight(shared), *sorted((weight(a.topic), weight(b.topic)))
+    if a.links & b.links:
+        return True
     if a.head and a.head == b.head:
         # Unless each is about a different part of it, it is the command that was wrong.
         command = {*terms(a.head)}

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ..learn.report import Skipped
 from ..learn.run import Run, Watcher
+from ..recall.extra import Extra
 from ..sessions import discovery
 from ..sessions.archive import Archive, Record
 from ..sessions.session import Session
@@ -34,7 +35,8 @@ class Seen(Struct):
 
 
 class Survey:
-    def __init__(self, reviewed: Iterable[Reviewed], skipped: list[Skipped]) -> None:
+    def __init__(self, reviewed: Iterable[Reviewed], skipped: list[Skipped], extra: Extra) -> None:
+        self._extra = extra
         self.skipped, self.ledger = skipped, Ledger()
         self.members: list[Member] = []
         self.sessions: list[Seen] = []  # The newest first.
@@ -49,12 +51,16 @@ class Survey:
         self.sessions.sort(key=lambda seen: (-seen.ended, seen.session.key))
 
     def groups(self, project: str | None = None) -> list[Group]:
-        return groups.find(member for member in self.members if project in (None, member.project))
+        return groups.find((member for member in self.members if project in (None, member.project)), self._extra)
 
 
 def of_archive(scope: Scope) -> Survey:
     """Of what has been archived already."""
-    return Survey(trajectories.read(scope.settings, _open(scope, Archive(scope.settings.state_path).records())), [])
+    return Survey(
+        trajectories.read(scope.settings, _open(scope, Archive(scope.settings.state_path).records())),
+        [],
+        Extra(scope.vault),
+    )
 
 
 def take(scope: Scope, watcher: Watcher | None = None) -> Survey:
@@ -72,7 +78,7 @@ def take(scope: Scope, watcher: Watcher | None = None) -> Survey:
             yield from trajectories.read(scope.settings, _open(scope, known.values()), scratch)
             yield from trajectories.read(scope.settings, _open(scope, others))
 
-        return Survey(reviewed(), run.report.skipped)
+        return Survey(reviewed(), run.report.skipped, Extra(scope.vault))
 
 
 def _open(scope: Scope, records: Iterable[Record]) -> list[Record]:

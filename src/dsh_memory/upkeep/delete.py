@@ -55,7 +55,7 @@ def delete(vault: Vault, memory: Memory) -> Deletion:
     with transaction(vault, "delete") as staged:
         staged.expect(memory_path(vault, memory), memory.original)
         holders = erase(staged, [memory])
-    Index(vault).discard()
+    Index(vault).erase()
     return Deletion(memory.name, [each.name for each in holders])
 
 

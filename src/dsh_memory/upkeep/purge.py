@@ -53,7 +53,7 @@ def purge(scope: Scope, project: str | None, session: str | None, *, apply: bool
         plan.erase(staged)
     for record in plan.records:
         retention.drop(vault.settings.state_path, record, whole=True)
-    Index(vault).discard()
+    Index(vault).erase()
     git.discard(sync.clone_folder(vault))
     return replace(report, done=True)
 

@@ -7,7 +7,9 @@ from ... import repository, usage
 from ...evidence.stale import CHANGED, Staleness
 from ...learn import compare
 from ...project import identify
+from ...recall.extra import Extra
 from ...recall.instructions import ANY, Instructions
+from ...recall.reading import read
 from ...text import now, one_line, when
 from ...vault import privacy, shelf
 from ...vault.draft import wording_hash
@@ -22,6 +24,7 @@ from .finding import Finding
 def find(scope: Scope, unused_days: int) -> Iterator[Finding]:
     staleness = Staleness(scope, hurry=False)
     used = {key: use.at for use in usage.read(scope.settings) for key in use.keys}
+    extra = Extra(scope.vault)
     own = shelf.read_folder(scope.vault, USER)[0]
     for folder in scope.folders():
         memories, problems = shelf.read_folder(scope.vault, folder)
@@ -29,6 +32,7 @@ def find(scope: Scope, unused_days: int) -> Iterator[Finding]:
             yield Finding("file-unreadable", f"cited/{folder}", f"{problem}.", "Mend the file, or remove it.")
         # To merge a private project's memory into a global one would take its words out.
         yield from _pairs(memories, [] if folder == USER or privacy.is_private(scope.vault, folder) else own)
+        yield from _paraphrases(memories, extra)
         yield from _instructed(memories, staleness.roots(folder))
         for memory in memories:
             yield from of_files.of_text(_place(memory), (memory.original or b"").decode("utf-8-sig"))
@@ -65,6 +69,17 @@ def _pairs(memories: list[Memory], own: list[Memory]) -> Iterator[Finding]:
             detail = f"{_about(old)} and {_about(new)} disagree."
             action = f"Forget the one that no longer holds; {old.name} is the older."
             yield Finding("memory-conflict", places, detail, action, (_forget(old),))
+
+
+def _paraphrases(memories: list[Memory], extra: Extra) -> Iterator[Finding]:
+    """A model finds a fact much like its opposite, so no change is made ready."""
+    for first, second in extra.alike([each.summary for each in memories], {each.folder for each in memories}):
+        one, other = memories[first], memories[second]
+        pairs = ((one.statement, other.statement), (other.statement, one.statement))
+        is_known = any(compare.same(*pair) or compare.contradicts(*pair) for pair in pairs)
+        if one.limits == other.limits and not is_known and read(one.summary).numbers == read(other.summary).numbers:
+            detail = f"{_about(one)} and {_about(other)} seem to mean the same."
+            yield Finding("duplicate-content", f"{_place(one)}; {_place(other)}", detail, "If so, delete one.")
 
 
 def _instructed(memories: list[Memory], roots: list[str]) -> Iterator[Finding]:

@@ -1,0 +1,81 @@
+"""Embedding the rows that have no vector yet."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from ... import files
+from ..rows import SESSION, Row
+from ..sources import Source
+from .models import Embedder
+from .vectors import Vectors, number, packed
+
+_STEP = 256  # Rows, after which work is saved.
+
+
+class Progress(Struct):
+    sources: dict[str, tuple[str, int]] = {}  # Each one's stamp, and how many of its rows are done.
+    sizes: dict[str, int] = {}  # Of those that are done: their size then.
+    parts: list[str] = []
+
+
+def text_of(row: Row) -> str:
+    """A session's title says what a passage is about only where nobody speaks."""
+    lead = row.speaker or (row.title if row.kind != SESSION or row.anonymous else "")
+    return f"{lead}: {row.text}" if lead else row.text
+
+
+class Work:
+    """One pass over the sources that have changed, saved step by step so that it can be cut off."""
+
+    def __init__(
+        self, model: Embedder, vectors: Vectors, progress: Progress, most: int | None, may_see: Callable[[str], bool]
+    ) -> None:
+        self._model, self._vectors, self._progress, self._left, self._may_see = model, vectors, progress, most, may_see
+        self._rows: list[Row] = []
+        self._renewed: set[str] = set()
+
+    def run(self, sources: Iterable[Source], gone: set[str]) -> None:
+        progress, self._renewed = self._progress, {*gone}
+        for name in gone:
+            progress.sources.pop(name)
+            progress.sizes.pop(name, None)
+        for source in sources:
+            stamp, done = progress.sources.get(source.name, ("", 0))
+            if stamp != source.stamp:
+                self._renewed.add(source.name)
+                done = 0
+            progress.sizes.pop(source.name, None)
+            progress.sources[source.name] = source.stamp, done
+            for row in islice(source.rows(), done, None) if self._may_see(source.project) else ():
+                done += 1
+                progress.sources[source.name] = source.stamp, done
+                self._rows += [row] * (row.role != "tool")
+                if len(self._rows) >= _STEP and not self._save():
+                    return
+            progress.sizes[source.name] = source.size
+        self._save()
+
+    def _save(self) -> bool:
+        """Returns whether to go on."""
+        vectors, texts = self._vectors, [*map(text_of, self._rows)]
+        known: dict[int, Any] = vectors.of_texts({*map(number, texts)})
+        if new := [text for text in dict.fromkeys(texts) if number(text) not in known]:
+            known |= dict(zip(map(number, new), self._model.embed(new), strict=True))
+        old = {*vectors.parts}
+        if texts:
+            keys = [
+                (row.id, number(text), number(row.source), number(row.project))
+                for row, text in zip(self._rows, texts, strict=True)
+            ]
+            vectors.add(packed(keys, np.array([known[key[1]] for key in keys], np.float32)))
+        vectors.drop(map(number, self._renewed), but=vectors.parts.keys() - old)
+        vectors.tidy()
+        self._progress.parts = [*vectors.parts]
+        files.write_cache(vectors.folder / "progress.json", self._progress)
+        self._rows, self._renewed = [], set()
+        self._left = self._left and max(0, self._left - len(new))
+        return self._left != 0
