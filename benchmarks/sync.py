@@ -1,6 +1,8 @@
 """What a sync of one change costs as the store grows.
 
-python benchmarks/sync.py
+    python benchmarks/sync.py
+
+The small store has 100 memories, each with its excerpt; the large one 10,000.
 """
 
 import statistics

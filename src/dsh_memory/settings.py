@@ -129,6 +129,8 @@ def load(overrides: Mapping[str, Any] | None = None, origin: str = "the options"
         except msgspec.ValidationError as error:
             hint = " (use on, read-only or off)" if "$.mode" in str(error) else ""
             raise BadInput(f"bad setting in {where}: {str(error).replace('$.', '')}{hint}") from None
+    if settings.semantic.url and not settings.semantic.model:
+        problems.append("`semantic.url` does nothing until `semantic.model` names the endpoint's model")
     return settings if settings.enabled else msgspec.structs.replace(settings, mode="off"), problems
 
 

@@ -88,6 +88,11 @@ def endpoint(server, monkeypatch):
     return server
 
 
+def test_an_endpoint_needs_the_name_of_its_model(cli, endpoint, monkeypatch):
+    monkeypatch.delenv("DSH_MEMORY_SEMANTIC")
+    assert "`semantic.model`" in cli.problems()
+
+
 def test_each_text_is_embedded_once(cli, logs, endpoint):
     log = logs("The first turn.")
     cli("learn")

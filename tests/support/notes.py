@@ -42,7 +42,8 @@ class Notes:
             citation = {"sessionId": f"s{n}", "start": 0, "end": 0, "quote": text, "excerpt": excerpt}
             header = {"name": f"s{n}", "description": text, "type": "project", "citations": [citation]}
             self.write(f"cited/{project}/s{n}.md", f"<!-- dsh-memory: {json.dumps(header)} -->\n\n{text}\n")
-            self.write(f"evidence/{excerpt}.json", json.dumps({"events": [{"seq": 0, "role": "human", "text": text}]}))
+            events = [{"seq": 0, "role": "human", "text": text}]
+            self.write(f"evidence/{excerpt}.json", json.dumps({"events": events, "key": excerpt}))
 
 
 def entry(id, title, body, supersedes=None, type=None):

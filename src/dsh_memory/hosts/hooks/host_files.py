@@ -23,8 +23,8 @@ _OURS = re.compile(r"dsh[_-]memory(?:\.exe)?\W+hook\b")
 # Codex begins a turn without a server that takes over a second to start. To be `required` would let us stop Codex.
 _GRACE = "mcp_optional_startup_grace_ms = 5000  # Added by dsh-memory, which needs this long to start."
 # Codex starts a server with next to no environment.
-_PASSED = """CI CODEX_HOME DSH_HOME DSH_MEMORY DSH_MEMORY_SEMANTIC MEMORY_VAULT
-VAULT_CORE_MIN XDG_CONFIG_HOME XDG_STATE_HOME""".split()
+_PASSED = """CI CODEX_HOME DSH_HOME DSH_MEMORY DSH_MEMORY_SEMANTIC DSH_MEMORY_SEMANTIC_API_KEY
+DSH_MEMORY_SEMANTIC_URL HF_HOME MEMORY_VAULT VAULT_CORE_MIN XDG_CACHE_HOME XDG_CONFIG_HOME XDG_STATE_HOME""".split()
 
 
 def hooks_file(host: str) -> Path:
