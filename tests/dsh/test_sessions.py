@@ -106,9 +106,9 @@ def test_slash_memory_lists_shows_approves_undoes_and_switches_off(dsh, cli):
         say("The staging database is on port 6432.")
         [proposal] = wait_for(lambda: cli.json("inbox"))
         assert proposal["id"] in say("/memory inbox")["text"]
-        assert say(f"/memory approve {proposal['id'][:5]}")["text"] == f"Saved {proposal['name']}."
+        assert say(f"/memory approve {proposal['id'][:5]}")["text"] == "Saved staging-database-port-6432."
         assert "port 6432" in say("/memory")["text"]
-        assert "verified" in say(f"/memory {proposal['name']}")["text"]
+        assert "verified" in say("/memory staging-database-port-6432")["text"]
         assert say("/memory nothing")["kind"] == "error"
         say("/memory undo")
         assert "off" in say("/memory off")["text"]
