@@ -50,6 +50,7 @@ class Host:
         self.program = next(PACKAGES.glob(PROGRAMS[name]), None)
         self.requests = []
         self.env = {
+            "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "20000",  # On a busy machine it would begin without the server.
             "HOME": str(home),
             "PATH": os.defpath,
             "LANG": "C.UTF-8",
