@@ -188,11 +188,13 @@ class Index:
             key for key in manifest.unsettled if "/" not in key
         }
         records = self._archive.records() if is_new else [*filter(None, map(self._archive.record, sorted(keys)))]
-        path = self._root / manifest.folder / "sessions.progress"
-        progress = files.read_cache(path, dict[str, _Progress]) or {} if records else {}
+        # In many files, by the start of the key, so that one turn costs the same however many sessions there are.
+        starts = {record.session.key[:2] for record in records}
+        paths = {start: self._root / manifest.folder / f"{start}.progress" for start in starts}
+        parts = {start: files.read_cache(path, dict[str, _Progress]) or {} for start, path in paths.items()}
         gone = [*changed]
         for record in records:
-            key = record.session.key
+            key, progress = record.session.key, parts[record.session.key[:2]]
             if key not in progress or progress[key].generation != record.generation or key in manifest.unsettled:
                 progress[key] = _Progress(record.generation, 0, [0, 0])
                 gone.append(key)
@@ -200,7 +202,7 @@ class Index:
         def new_rows() -> Iterator[Row]:
             yield from self._file_rows(manifest, changed, stamps)
             for record in track(records):
-                done = progress[record.session.key]
+                done = parts[record.session.key[:2]][record.session.key]
                 yield from rows.of_events(record, islice(self._archive.events(record), done.events, None), done.counts)
                 done.events = record.count
 
@@ -209,8 +211,8 @@ class Index:
             files.write_cache(self._root / "manifest.json", manifest)
         with guarded():
             engine.write([] if is_new else gone, map(manifest.note, new_rows()))
-        if records:
-            files.write_cache(path, progress)
+        for start, path in paths.items():
+            files.write_cache(path, parts[start])
         manifest.stamps, manifest.unsettled = stamps, []
         files.write_cache(self._root / "manifest.json", manifest)
         for marker in markers:
