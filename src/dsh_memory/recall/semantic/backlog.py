@@ -21,6 +21,9 @@ class Progress(Struct):
     sizes: dict[str, int] = {}  # Of those that are done: their size then.
     parts: list[str] = []
 
+    def is_done(self, source: Source) -> bool:
+        return self.sizes.get(source.name) == source.size and self.sources.get(source.name, ("",))[0] == source.stamp
+
 
 def text_of(row: Row) -> str:
     """A session's title says what a passage is about only where nobody speaks."""

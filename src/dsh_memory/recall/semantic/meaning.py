@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -70,11 +71,7 @@ class Meaning:
         progress = files.read_cache(path, Progress) or Progress()
         if not vectors.parts.keys() >= {*progress.parts}:  # One is lost or damaged; the others still save work.
             progress = Progress()
-        todo = [
-            each
-            for each in sources
-            if (progress.sources.get(each.name, ("",))[0], progress.sizes.get(each.name)) != (each.stamp, each.size)
-        ]
+        todo = [each for each in sources if not progress.is_done(each)]
         gone = progress.sources.keys() - {each.name for each in sources}
         if most == 0 or not (todo or gone):
             return len(todo)
@@ -82,9 +79,7 @@ class Meaning:
             for other in (each for each in self._root.glob("*") if each != vectors.folder):
                 shutil.rmtree(other, ignore_errors=True)  # Another model's.
             Work(self._model, vectors, progress, most, self.may_see).run(track(todo), gone)
-        return sum(
-            progress.sizes.get(each.name) != each.size or progress.sources[each.name][0] != each.stamp for each in todo
-        )
+        return sum(not progress.is_done(each) for each in todo)
 
     def near(self, view: View, text: str, project: str | None) -> Near:
         query = self._unit([text])[0]
@@ -157,9 +152,8 @@ class Meaning:
     def _of_rows(self, rows: Sequence[Row]) -> tuple[list[int], Floats]:
         texts = {row.id: number(text_of(row)) for row in rows if row.role != "tool"}
         known: dict[int, Any] = self._vectors.of_texts({*texts.values()})
-        if new := [row for row in rows if texts.get(row.id, 0) not in (0, *known) and self.may_see(row.project)][
-            :_UNSAVED
-        ]:
+        lacking = (row for row in rows if row.id in texts and texts[row.id] not in known)
+        if new := [*islice((row for row in lacking if self.may_see(row.project)), _UNSAVED)]:
             known |= dict(zip((texts[row.id] for row in new), self._model.embed([*map(text_of, new)]), strict=True))
         names = [name for name, text in texts.items() if text in known]
         return names, _normalised(np.array([known[texts[name]] for name in names] or [[]], np.float32))

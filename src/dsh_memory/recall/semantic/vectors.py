@@ -41,21 +41,17 @@ class Vectors:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.parts: dict[str, Part] = {}
-        self.is_damaged = False
 
     def refresh(self) -> None:
         """A part never changes, so only new ones are read."""
         names = {path.name for path in self.folder.glob("*.npz")}
         parts = {name: part for name, part in self.parts.items() if name in names}
-        self.is_damaged = False
         for name in sorted(names - parts.keys()):
             try:
                 with zipfile.ZipFile(self.folder / name) as archive:
                     parts[name] = Part(*(np.load(BytesIO(archive.read(f"{field}.npy"))) for field in Part._fields))
-            except FileNotFoundError:
-                continue
             except Exception:  # noqa: BLE001  A broken zip file raises half a dozen kinds.
-                self.is_damaged = True
+                continue  # Its rows are embedded again, since the progress names a part that is missing.
         self.parts = parts
 
     def of_texts(self, texts: Collection[int]) -> dict[int, NDArray[np.int8]]:
