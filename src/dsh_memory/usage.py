@@ -38,9 +38,10 @@ def record(
             files.append(settings.state_path / "usage" / f"{date.today():%Y-%m}.jsonl", line, sync=False)
 
 
-def read(settings: Settings) -> Iterator[Use]:
-    """The oldest first."""
+def read(settings: Settings, of: str = "") -> Iterator[Use]:
+    """The oldest first: all of them, or those of one key."""
+    wanted = f'"{of}'.encode()
     for path in sorted(settings.state_path.glob("usage/*.jsonl")):
-        for line in path.read_bytes().splitlines():
+        for line in (each for each in path.read_bytes().splitlines() if wanted in each):
             with suppress(msgspec.DecodeError):
                 yield msgspec.json.decode(line, type=Use)

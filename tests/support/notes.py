@@ -43,7 +43,7 @@ class Notes:
             header = {"name": f"s{n}", "description": text, "type": "project", "citations": [citation]}
             self.write(f"cited/{project}/s{n}.md", f"<!-- dsh-memory: {json.dumps(header)} -->\n\n{text}\n")
             events = [{"seq": 0, "role": "human", "text": text}]
-            self.write(f"evidence/{excerpt}.json", json.dumps({"events": events, "key": excerpt}))
+            self.write(f"evidence/{excerpt}.json", json.dumps({"events": events}))
 
 
 def entry(id, title, body, supersedes=None, type=None):

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -14,7 +14,7 @@ from .. import files
 from ..errors import NotFound, Unreadable
 from ..redact import redact
 from ..sessions import discovery
-from ..sessions.archive import Archive, cleaned
+from ..sessions.archive import Archive, Record, cleaned
 from ..sessions.session import Event
 from ..vault.draft import excerpt_path
 from ..vault.layout import Vault
@@ -24,6 +24,7 @@ from .cite import COMMAND, FILE, Excerpt, events_hash
 from .mask import deleted_words
 
 State = Literal["verified", "moved", "changed", "source-gone", "unchecked"]
+Find = Callable[[str], list[Record]]
 
 MAX_AROUND = 50
 _MAX_EVENTS = 500
@@ -46,7 +47,10 @@ class _Stretch(Struct):
     after: list[Event]
 
 
-def expand(vault: Vault, memory: Memory, index: int | None = None, around: int = 0) -> Expansion:
+def expand(
+    vault: Vault, memory: Memory, index: int | None = None, around: int = 0, find: Find | None = None
+) -> Expansion:
+    """An old citation has only its session's id. A caller that can `find` records by it spares reading them all."""
     total = len(memory.citations)
     index = total - 1 if index is None else index
     if not 0 <= index < total:
@@ -54,7 +58,7 @@ def expand(vault: Vault, memory: Memory, index: int | None = None, around: int =
         raise NotFound(f"memory {memory.name} has {numbers}")
     citation = memory.citations[index]
     excerpt = (files.read_cache(excerpt_path(vault, citation), Excerpt) if citation.excerpt else None) or Excerpt([])
-    state, stretch = _follow(vault, citation, excerpt, max(0, min(around, MAX_AROUND)))
+    state, stretch = _follow(vault, citation, excerpt, max(0, min(around, MAX_AROUND)), find)
     mask = deleted_words(vault)
 
     def shown(events: list[Event]) -> list[Event]:
@@ -76,7 +80,9 @@ def state_of(vault: Vault, citation: Citation, excerpt: Excerpt) -> State:
     return _follow(vault, citation, excerpt, 0)[0]
 
 
-def _follow(vault: Vault, citation: Citation, excerpt: Excerpt, around: int) -> tuple[State, _Stretch]:
+def _follow(
+    vault: Vault, citation: Citation, excerpt: Excerpt, around: int, find: Find | None = None
+) -> tuple[State, _Stretch]:
     nothing = _Stretch([], [], [])
     if citation.host == COMMAND:
         same = events_hash(excerpt.events) == citation.hash
@@ -84,8 +90,11 @@ def _follow(vault: Vault, citation: Citation, excerpt: Excerpt, around: int) -> 
     if citation.host == FILE:
         return _state_of_file(citation), nothing
     archive = Archive(vault.settings.state_path)
-    records = [archive.record(excerpt.key)] if excerpt.key.isalnum() else archive.records()
-    record = next((each for each in records if each and each.session.id == citation.session_id), None)
+    if excerpt.key.isalnum():
+        records = [*filter(None, [archive.record(excerpt.key)])]
+    else:
+        records = find(citation.session_id) if find else archive.records()
+    record = next((each for each in records if each.session.id == citation.session_id), None)
     last_seen = filter(None, (record.source if record else "", excerpt.source))
     changed = None
     for log in discovery.logs_of(citation.session_id, last_seen, citation.format):

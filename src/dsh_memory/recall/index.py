@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from itertools import islice
-from operator import call
 from typing import TypeVar
 
 from msgspec import Struct
@@ -61,11 +60,9 @@ class _Progress(Struct, array_like=True):
 
 
 class Index:
-    def __init__(
-        self, vault: Vault, through: Callable[[Callable[[], dict[str, Stamp]]], dict[str, Stamp]] = call
-    ) -> None:
-        """A caller that watches the files itself can spare each recall its look at them, `through` a cache."""
-        self._through = through
+    def __init__(self, vault: Vault, stamps: Callable[[], dict[str, Stamp]] | None = None) -> None:
+        """A caller that watches the files can give their `stamps`, and spare each recall its look at them."""
+        self._stamps = stamps or self._look
         self._vault = vault
         self.extra = Extra(vault)
         self._state = vault.settings.state_path
@@ -85,7 +82,7 @@ class Index:
 
     def view(self, *, hurry: bool = False, track: Track = iter) -> View:
         """Up to date with every file. In a hurry it writes nothing, and reads only the newest files that changed."""
-        stamps = self._through(self._stamps)
+        stamps = self._stamps()
         manifest, engine = self._open()
         markers = self._archive.unindexed()
         if manifest and engine and manifest.stamps == stamps and not (markers or manifest.unsettled):
@@ -119,7 +116,7 @@ class Index:
                 0,
                 partial(of_file, name),
             )
-            for name, stamp in self._through(self._stamps).items()
+            for name, stamp in self._stamps().items()
         ]
         records = sorted(self._archive.records(), key=lambda record: -record.ended)
         return found + [
@@ -140,7 +137,7 @@ class Index:
     def _lock(self, wait: float) -> AbstractContextManager[None]:
         return files.locked(self._state / "locks" / "index.lock", "indexing", wait)
 
-    def _stamps(self) -> dict[str, Stamp]:
+    def _look(self) -> dict[str, Stamp]:
         found = {}
         memories = ((name, entry) for name, entry in notes.walk(self._vault.home, HOME) if name.count("/") == 2)
         for source in (notes.scan(self._vault), memories):

@@ -56,7 +56,8 @@ class Draft:
         return self._folders[folder]
 
     def named(self, folder: str, name: str, limits: tuple[str, str, str] = ("", "", "")) -> Memory | None:
-        return next((m for m in self.memories(folder) if fold(m.name) == fold(name) and m.limits == limits), None)
+        wanted = fold(name)
+        return next((m for m in self.memories(folder) if fold(m.name) == wanted and m.limits == limits), None)
 
     @cached_property
     def inbox(self) -> list[Proposal]:

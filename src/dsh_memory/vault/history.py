@@ -33,11 +33,16 @@ class Receipt(Struct):
 
 def history(vault: Vault) -> list[Receipt]:
     """Newest first."""
-    return [receipt for receipt, _ in _runs(vault)]
+    return [*newest(vault)]
+
+
+def newest(vault: Vault) -> Iterator[Receipt]:
+    """Read only as far back as is asked."""
+    return (receipt for receipt, _ in _runs(vault))
 
 
 def latest(vault: Vault) -> Receipt | None:
-    return next((receipt for receipt, _ in _runs(vault)), None)
+    return next(newest(vault), None)
 
 
 def diff(vault: Vault, run: str) -> tuple[Receipt, str]:

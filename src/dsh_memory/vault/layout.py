@@ -30,7 +30,8 @@ def children(folder: Path, suffix: str = "") -> list[Path]:
     """Without hidden files: editors, file managers and our own writes leave those."""
     if not folder.is_dir():
         return []
-    return sorted(path for path in folder.iterdir() if path.name.lower().endswith(suffix) and path.name[0] != ".")
+    found = (path for path in folder.iterdir() if path.name.lower().endswith(suffix) and path.name[0] != ".")
+    return sorted(found, key=lambda path: os.path.normcase(path.name))  # Comparing whole paths costs far more.
 
 
 class Vault:

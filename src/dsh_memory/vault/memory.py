@@ -5,6 +5,7 @@ import json
 import re
 import sys
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -137,6 +138,7 @@ def text_hash(text: str) -> str:
     return digest(" ".join(text.split()))[:16]
 
 
+@lru_cache(maxsize=1 << 15)  # Asked of every memory in a folder for each name that is looked up.
 def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip()
 

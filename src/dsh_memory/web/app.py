@@ -12,11 +12,12 @@ from urllib.parse import parse_qs
 import jinja2
 import uvicorn
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -28,7 +29,7 @@ from ..vault import bindings
 from ..vault.memory import limits_in_words
 from ..vault.scope import Scope
 from . import actions, pages
-from .visit import Site, Visit
+from .visit import Scanning, Site, Visit
 
 _HERE = Path(__file__).parent
 _MAX_FORM = 16 << 20
@@ -82,7 +83,8 @@ def _render(visit: Visit, template: str, shown: dict[str, Any], status: int = 20
         "projects": visit.cache.get("projects", lambda: bindings.names(visit.vault)),
         "inbox_count": len(pages.proposed(visit)),
     }
-    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(frame | shown), status)
+    html = _TEMPLATES.get_template(f"{template}.html").render(frame | shown)
+    return HTMLResponse(html, status, background=BackgroundTask(visit.mirror.recheck))
 
 
 def _endpoint(site: Site, work: Callable[[Visit], Any]) -> Callable[[Request], Awaitable[Response]]:
@@ -91,14 +93,17 @@ def _endpoint(site: Site, work: Callable[[Visit], Any]) -> Callable[[Request], A
         visit = Visit(site, "/", {}, form, language)
         try:
             visit = Visit(site, request.url.path, dict(request.query_params), form, language)
+            if is_fresh := bool(visit.query.pop("fresh", "")):
+                site.cache.clear()
+            site.mirror.update(thorough=is_fresh)
             if request.method != "POST":
-                if visit.query.pop("fresh", ""):
-                    site.cache.clear()
                 return _render(visit, work.__name__, work(visit))
             address, notice = work(visit)
             site.cache.clear()
             site.notices[name := secrets.token_hex(4)] = notice
             return RedirectResponse(f"{address}&notice={name}", 303)
+        except Scanning:
+            return _render(visit, "scanning", {})
         except (Error, OSError) as error:
             # What the person typed is given back, so that a conflict loses nothing.
             only = visit.field("do").partition("edit:")[2] or "?"
@@ -136,7 +141,11 @@ def _application(site: Site, port: int) -> Starlette:
         response.headers.update(_HEADERS)
         return response
 
+    def scanning(request: Request) -> Response:
+        return JSONResponse(site.cache.is_scanning(request.query_params.get("key", "")))
+
     routes = [
+        Route("/scanning", scanning),
         Route("/", _endpoint(site, pages.inbox)),
         *(Route(f"/{page.__name__}", _endpoint(site, page)) for page in pages.PAGES),
         *(Route(f"/{action.__name__}", _endpoint(site, action), methods=["POST"]) for action in actions.ACTIONS),
@@ -155,10 +164,12 @@ def serve(scope: Scope, port: int, announce: Callable[[str], None]) -> None:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     site, port = Site(scope, secrets.token_urlsafe(24)), listener.getsockname()[1]
+    with suppress(OSError):  # The pages name it.
+        site.mirror.update()
     announce(f"http://127.0.0.1:{port}/?token={site.token}")
     config = uvicorn.Config(_application(site, port), log_level="warning", lifespan="off", timeout_graceful_shutdown=2)
     with listener, suppress(KeyboardInterrupt):
         try:
             uvicorn.Server(config).run([listener])
         finally:
-            site.cache.close()
+            site.close()

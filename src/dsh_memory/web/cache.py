@@ -1,74 +1,100 @@
-"""What pages are made from, kept until the store changes, so that a page does not cost more as the store grows."""
+"""What pages are made from, kept until the store changes."""
 
-import os
+import pickle
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-import watchfiles
-
-from ..vault.layout import Vault
+from ..errors import Error
+from ..text import now
+from .mirror import Mirror
 
 T = TypeVar("T")
 
 _LIFE = 60  # Seconds. Some pages depend on more than the store: a repository, the hosts' logs, the date.
 _MOST = 200
+_SMALL = 1000  # Memories, notes and sessions. Up to here a scan takes under a second, and the page waits for it.
+
+
+class _Kept(NamedTuple):
+    version: object
+    removals: int
+    expires: float
+    at: int
+    value: Any = None
+
+
+class Scan(NamedTuple):
+    value: Any  # None until the first one has ended.
+    at: int
+    is_renewing: bool
 
 
 class Cache:
-    def __init__(self, vault: Vault) -> None:
-        self._vault, self._edits, self._is_watching = vault, 0, False
-        self._kept: dict[Hashable, tuple[object, float, Any]] = {}
-        self._done = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, daemon=True)
-        self._watcher.start()
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror, self._clearings = mirror, 0
+        self._kept: dict[Hashable, _Kept] = {}
+        self._scans: dict[Hashable, _Kept] = {}
+        self._running: dict[Hashable, subprocess.Popen[bytes] | None] = {}
+        self._lock = threading.Lock()
 
     def get(self, key: Hashable, work_out: Callable[[], T]) -> T:
-        version, known = self._version(), self._kept.get(key)
-        if known and known[0] == version and time.monotonic() < known[1] and self._is_watching:
-            return known[2]  # type: ignore[no-any-return]
-        value = work_out()
-        if len(self._kept) >= _MOST:
-            self._kept.clear()
-        self._kept[key] = version, time.monotonic() + _LIFE, value
-        return value
+        known = self._kept.get(key)
+        if not (known and self._holds(known)):
+            if len(self._kept) >= _MOST:
+                self._kept.clear()
+            self._kept[key] = known = self._blank()._replace(value=work_out())
+        return known.value  # type: ignore[no-any-return]
+
+    def scan(self, key: Hashable, work_out: Callable[[], object]) -> Scan:
+        """Of the whole store. A large one gets the last result at once, while a new one is worked out."""
+        if self._mirror.size <= _SMALL:
+            return Scan(self.get(key, work_out), now(), False)
+        with self._lock:
+            known = self._scans.get(key)
+            is_renewing = not (known and self._holds(known))
+            if is_renewing and key not in self._running:
+                self._running[key] = None
+                threading.Thread(target=self._run, args=(key, work_out, self._blank()), daemon=True).start()
+        # An older result would show words that have been deleted since.
+        if known is None or known.removals != self._mirror.removals:
+            return Scan(None, 0, True)
+        if isinstance(known.value, Exception):
+            if is_renewing:
+                return Scan(None, 0, True)
+            raise known.value
+        return Scan(known.value, known.at, is_renewing)
+
+    def is_scanning(self, key: Hashable) -> bool:
+        return key in self._running
 
     def clear(self) -> None:
-        self._edits += 1
+        self._clearings += 1
 
     def close(self) -> None:
-        self._done.set()
-        self._watcher.join()
+        for process in filter(None, [*self._running.values()]):
+            process.kill()
 
-    def _version(self) -> object:
-        """Every transaction and every archived turn changes one of these at once; the watcher is for hand edits."""
-        stamps = []
-        for folder in (self._vault.local, self._vault.settings.state_path / "archive"):
-            with suppress(OSError):
-                stamps.append(folder.stat().st_mtime_ns)
-        return self._edits, stamps
+    def _blank(self) -> _Kept:
+        return _Kept((self._mirror.version, self._clearings), self._mirror.removals, time.monotonic() + _LIFE, now())
 
-    def _watch(self) -> None:
-        """Where watching fails, nothing is kept."""
-        vault = self._vault
-        folders = [vault.root, *[vault.home] * (not vault.home.is_relative_to(vault.root))]
-        while not self._done.is_set():
-            with suppress(OSError, RuntimeError):
-                options: dict[str, Any] = {
-                    "step": 5,
-                    "rust_timeout": 200,
-                    "yield_on_timeout": True,
-                    "watch_filter": None,
-                }
-                for changes in watchfiles.watch(*folders, stop_event=self._done, **options):
-                    is_edit = any(
-                        not Path(path).is_relative_to(vault.local) and f"{os.sep}.git" not in path
-                        for _, path in changes
-                    )
-                    self._edits += is_edit or not self._is_watching
-                    self._is_watching = True
-            self._is_watching = False
-            self._done.wait(2)
+    def _holds(self, kept: _Kept) -> bool:
+        return kept.version == (self._mirror.version, self._clearings) and time.monotonic() < kept.expires
+
+    def _run(self, key: Hashable, work_out: Callable[[], object], blank: _Kept) -> None:
+        """In a process of its own: a busy thread would hold up every other page."""
+        command, pipe = [sys.executable, "-P", "-m", f"{__package__}.scans"], subprocess.PIPE
+        try:
+            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+                self._running[key] = process
+                result, complaint = process.communicate(pickle.dumps(work_out))
+            reason = complaint.decode("utf-8", "replace").strip().rpartition("\n")[2]
+            value = Error(f"the scan of the store failed: {reason}") if process.returncode else pickle.loads(result)
+        except OSError as error:
+            value = error
+        with self._lock:
+            self._scans[key] = blank._replace(value=value, expires=time.monotonic() + _LIFE)
+            del self._running[key]

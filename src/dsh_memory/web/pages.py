@@ -11,21 +11,15 @@ from .. import files, usage
 from ..errors import NotFound, Unreadable
 from ..evidence.cite import Excerpt
 from ..evidence.expand import expand
-from ..evidence.stale import Staleness, why_stale
-from ..hosts import health as hosts
+from ..evidence.stale import why_stale
 from ..packets import hot
-from ..packets.sections import render
 from ..recall import search as searching
 from ..redact import redact
-from ..review import survey
-from ..review.findings import Findings, Options
-from ..review.impact import Impact
-from ..sessions.archive import Archive, Record
+from ..sessions.archive import Archive
 from ..sessions.session import Event
 from ..text import digest
-from ..upkeep import dispatch, gate, govern, writes
+from ..upkeep import dispatch, govern, writes
 from ..upkeep import inbox as waiting
-from ..upkeep.status import status
 from ..vault import history as receipts
 from ..vault import note_edits, proposals, shelf
 from ..vault import notes as note_files
@@ -34,12 +28,13 @@ from ..vault.memory import Memory
 from ..vault.operations import Brief, Evidence, Save
 from ..vault.proposals import Proposal
 from ..vault.transaction import Transaction
+from . import scans
+from .mirror import Listed
 from .visit import PAGE, Visit
 
 Shown = dict[str, Any]
 
 _CITATIONS = 10
-_LEFT_OUT = 30
 
 
 def seen(value: Memory | Proposal) -> str:
@@ -68,7 +63,7 @@ def find_memory(visit: Visit) -> Memory:
 def inbox(visit: Visit) -> Shown:
     def card(proposal: Proposal) -> Shown:
         evidence = [each for one in proposal.operations if isinstance(one, Save) for each in one.evidence]
-        item = waiting.item(visit.vault, proposal, lambda folder: _folder(visit, folder))
+        item = waiting.item(visit.vault, proposal, visit.mirror.memories)
         return {
             "item": item,
             "title": proposal.fact.description if proposal.fact else item.name[0].upper() + item.name[1:],
@@ -86,31 +81,31 @@ def inbox(visit: Visit) -> Shown:
 
 def memories(visit: Visit) -> Shown:
     kind, state, project = (visit.query.get(name, "") for name in ("type", "state", "project"))
-
-    def chosen() -> list[Memory]:
-        folders = [USER, visit.project] if project else shelf.folders(visit.vault)
-        staleness = Staleness(visit.scope, hurry=False)
-        tests: dict[str, Callable[[Memory], object]] = {
-            "pinned": lambda each: each.pinned,
-            "edited": lambda each: each.hand_edited,
-            "limited": lambda each: any(each.limits),
-            "stale": staleness.why,
-        }
-        found = (each for folder in folders for each in _folder(visit, folder) if kind in ("", each.type))
-        return sorted(filter(tests.get(state, bool), found), key=lambda each: (not each.pinned, -each.time))
-
-    return {"page": visit.page(visit.cache.get(("memories", kind, state, project), chosen))}
+    stale = visit.scan(scans.stale) if state == "stale" else ()
+    tests: dict[str, Callable[[Listed], object]] = {
+        "pinned": lambda each: each.memory.pinned,
+        "edited": lambda each: each.hand_edited,
+        "limited": lambda each: each.memory.branch or each.memory.path or each.memory.os,
+        "stale": lambda each: (each.memory.folder, each.memory.file) in stale,
+    }
+    found = visit.mirror.listed
+    if project:
+        found = [each for each in found if each.memory.folder in (USER, visit.project)]
+    if kind:
+        found = [each for each in found if each.memory.type == kind]
+    page = visit.page([*filter(tests[state], found)] if state in tests else found)
+    return {"page": page._replace(items=[each.memory for each in page.items])}
 
 
 def memory(visit: Visit) -> Shown:
     found = find_memory(visit)
-    uses = visit.cache.get("uses", lambda: _uses(visit)).get(found.key, [])
+    uses = [*usage.read(visit.vault.settings, found.key)]
     numbers = range(len(found.citations))[::-1][:_CITATIONS]
     return {
         "memory": found,
         "seen": seen(found),
         "stale": why_stale(visit.scope, found),
-        "expansions": [expand(visit.vault, found, number, 1) for number in numbers],
+        "expansions": [expand(visit.vault, found, number, 1, visit.mirror.records) for number in numbers],
         "uses": {
             how: len({use.session for use in uses if use.how == how})
             for how in ("shown", "recalled", "read", "expanded")
@@ -124,7 +119,7 @@ def notes(visit: Visit) -> Shown:
     def chosen() -> list[tuple[str, str]]:
         names = (
             name
-            for name, _ in note_files.scan(visit.vault)
+            for name in visit.mirror.note_names()
             if not project or note_files.project_of(name) in ("", visit.project)
         )
         found = [(name, note_files.kind_of(name) or "") for name in sorted(names, reverse=True)]
@@ -137,7 +132,7 @@ def notes(visit: Visit) -> Shown:
 
 def note(visit: Visit) -> Shown:
     name = visit.query.get("name", "")
-    if name not in visit.cache.get("note names", lambda: {name for name, _ in note_files.scan(visit.vault)}):
+    if name not in visit.mirror.note_names():
         raise NotFound(visit.say("This note has been moved or deleted."))
     sha = note_edits.sha256(files.read_bytes(visit.vault.root / name))
     text = note_files.read(visit.vault, name)
@@ -155,7 +150,7 @@ def search(visit: Visit) -> Shown:
 
 def session(visit: Visit) -> Shown:
     archive = Archive(visit.vault.settings.state_path)
-    records = _records(visit).get(visit.query.get("id", ""), [])
+    records = visit.mirror.records(visit.query.get("id", ""))
     record = next((each for each in records if each.source == visit.query.get("log")), records[0] if records else None)
     if record is None:
         raise NotFound(visit.say("This session is not in the archive on this machine."))
@@ -176,43 +171,23 @@ def session(visit: Visit) -> Shown:
 def packet(visit: Visit) -> Shown:
     host = visit.query["host"] if visit.query.get("host") in hot.BUDGETS else "dsh"
 
-    def made() -> Shown:
-        head, sections, chosen = hot.select(visit.scope, hot.BUDGETS[host], host=host)
-        parts = [
-            {
-                "title": section.title.partition(":")[0],
-                "bytes": len("\n".join(render([section], [items])).encode()),
-                "left": len(section.items) - len(items),
-                "examples": [*islice((each.lines for each in section.items if each not in items), _LEFT_OUT)],
-            }
-            for section, items in zip(sections, chosen, strict=True)
-            if section.items
-        ]
-        text = "\n".join([head, *render(sections, chosen)])
-        return {"text": text, "size": len(text.encode()), "budget": hot.BUDGETS[host], "sections": parts, "host": host}
-
-    return visit.cache.get(("packet", visit.scope.place, host), made)
+    return {**visit.scan(scans.packet, host), "host": host}
 
 
 def health(visit: Visit) -> Shown:
-    def checked() -> Shown:
-        found = status(visit.scope)
-        problems = [*found.problems, *hosts.check(visit.scope.settings).problems, *gate.check(visit.scope).problems]
-        return {"status": found, "problems": [*dict.fromkeys(problems)], "findings": govern.scan(visit.scope).findings}
-
     def card(finding: govern.Finding) -> Shown:
         proposal = writes.proposal(finding.change, "") if finding.change else None
-        item = proposal and waiting.item(visit.vault, proposal, lambda folder: _folder(visit, folder))
+        item = proposal and waiting.item(visit.vault, proposal, visit.mirror.memories)
         return {"finding": finding, "item": item}
 
-    found = visit.cache.get(("health", visit.project), checked)
+    found: Shown = visit.scan(scans.health)
     page = visit.page(found["findings"])
-    cards = visit.cache.get(("findings", visit.project, page.number), lambda: [*map(card, page.items)])
+    cards = visit.cache.get(("findings", *map(repr, page.items)), lambda: [*map(card, page.items)])
     return found | {"page": page, "cards": cards, "waiting": {each.id for each in proposed(visit)}}
 
 
 def history(visit: Visit) -> Shown:
-    return {"page": visit.page(visit.cache.get("history", lambda: receipts.history(visit.vault)))}
+    return {"page": visit.page([*islice(receipts.newest(visit.vault), PAGE * max(1, visit.number("page", 1)) + 1)])}
 
 
 def change(visit: Visit) -> Shown:
@@ -222,13 +197,7 @@ def change(visit: Visit) -> Shown:
 
 
 def review(visit: Visit) -> Shown:
-    def reviewed() -> Shown:
-        taken = survey.take(visit.scope)
-        found = Findings(visit.scope, taken, Options(days=90, max_sessions=1000, max_items=500)).data()
-        tools = taken.ledger.rows(None if taken.ledger.warning else visit.project)[:12]
-        return found | {"tools": tools, "impact": Impact(visit.scope, taken, visit.project).data()["items"][:PAGE]}
-
-    found = visit.cache.get(("review", visit.project), reviewed)
+    found: Shown = visit.scan(scans.review)
     return found | board(visit) | {"page": visit.page(found["groups"])}
 
 
@@ -243,28 +212,6 @@ def board(visit: Visit) -> Shown:
 
 
 PAGES = (inbox, memories, memory, notes, note, search, session, packet, health, history, change, review, board)
-
-
-def _folder(visit: Visit, folder: str) -> list[Memory]:
-    return visit.cache.get(("folder", folder), lambda: shelf.read_folder(visit.vault, folder)[0])
-
-
-def _records(visit: Visit) -> dict[str, list[Record]]:
-    def read() -> dict[str, list[Record]]:
-        found: dict[str, list[Record]] = {}
-        for record in Archive(visit.vault.settings.state_path).records():
-            found.setdefault(record.session.id, []).append(record)
-        return found
-
-    return visit.cache.get("records", read)
-
-
-def _uses(visit: Visit) -> dict[str, list[usage.Use]]:
-    found: dict[str, list[usage.Use]] = {}
-    for use in usage.read(visit.vault.settings):
-        for key in use.keys:
-            found.setdefault(key, []).append(use)
-    return found
 
 
 def _conversation(visit: Visit, evidence: Evidence) -> Shown:

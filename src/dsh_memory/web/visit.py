@@ -2,14 +2,19 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 from ..recall.index import Index
+from ..text import digest
 from ..vault.scope import Scope
 from .cache import Cache
+from .mirror import Mirror
+
+T = TypeVar("T")
 
 PAGE = 20
 CHINESE: dict[str, str] = json.loads(files(__package__).joinpath("zh.json").read_text("utf-8"))
@@ -22,12 +27,26 @@ class Page(NamedTuple):
     total: int
 
 
+class Renewing(NamedTuple):
+    key: str
+    shown: int  # The time of the result that is shown meanwhile, if there is one.
+
+
 class Site:
     def __init__(self, scope: Scope, token: str) -> None:
         self.scope, self.token = scope, token
-        self.cache = Cache(scope.vault)
-        self.index = Index(scope.vault, lambda scan: self.cache.get("stamps", scan))
+        self.mirror = Mirror(scope.vault)
+        self.cache = Cache(self.mirror)
+        self.index = Index(scope.vault, lambda: self.mirror.stamps)
         self.notices: dict[str, Notice] = {}  # By an id, so that no address can put words on a page.
+
+    def close(self) -> None:
+        self.cache.close()
+        self.mirror.close()
+
+
+class Scanning(Exception):
+    """The page has nothing to show until its scan has ended."""
 
 
 class Notice(NamedTuple):
@@ -39,12 +58,22 @@ class Notice(NamedTuple):
 class Visit:
     def __init__(self, site: Site, path: str, query: dict[str, str], form: dict[str, list[str]], language: str) -> None:
         self.site, self.path, self.query, self.form = site, path, query, form
-        self.cache, self.vault = site.cache, site.scope.vault
+        self.cache, self.mirror, self.vault = site.cache, site.mirror, site.scope.vault
         self.language = query["lang"] if query.get("lang") in ("en", "zh") else language
         self.scope = (
             Scope(site.scope.settings, site.scope.cwd, query["project"]) if query.get("project") else site.scope
         )
-        self.project = self.scope.place.project
+        self.place = self.scope.place
+        self.project = self.place.project
+        self.renewing: Renewing | None = None
+
+    def scan(self, work: Callable[..., T], *arguments: str) -> T:
+        key = digest(work.__name__, repr(self.place), *arguments)
+        found = self.cache.scan(key, partial(work, self.scope, *arguments))
+        self.renewing = Renewing(key, found.at) if found.is_renewing else None
+        if found.value is None:
+            raise Scanning
+        return found.value  # type: ignore[no-any-return]
 
     def field(self, name: str) -> str:
         return self.form.get(name, [""])[0].replace("\r\n", "\n")

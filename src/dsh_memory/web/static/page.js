@@ -1,4 +1,4 @@
-// Keys, and the live board. Every action is an ordinary form, which works without this.
+// Keys, the live board, and results that come late. Every action is an ordinary form, which works without this.
 
 const cards = [...document.querySelectorAll('[data-card]')]
 
@@ -34,3 +34,16 @@ async function refresh() {
   setTimeout(refresh, 1500)
 }
 if (board) refresh()
+
+// A page that the person has begun to use is not changed under their hands.
+const renewing = document.querySelector('[data-renewing]')
+let isInUse = false
+for (const name of ['keydown', 'pointerdown', 'wheel']) document.addEventListener(name, () => { isInUse = true })
+async function awaitScan() {
+  const response = await fetch(renewing.dataset.renewing).catch(() => null)
+  if (!response?.ok) return
+  if (await response.json()) setTimeout(awaitScan, 300)
+  else if (isInUse && !document.querySelector('[data-scanning]')) renewing.firstElementChild.textContent = renewing.dataset.ready
+  else location.replace(renewing.querySelector('a').href)
+}
+if (renewing) awaitScan()
