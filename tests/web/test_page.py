@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from dsh_memory import web
 from dsh_memory.text import now
+from dsh_memory.upkeep.govern.finding import SEVERITIES
 
 from support import ui
 from support.disk import holding
@@ -157,6 +158,32 @@ def test_the_packet_is_the_one_that_a_session_gets_and_follows_a_hand_edit(cli, 
     wait_for(lambda: page.reload() and "Likes spaces" in page.content(), 10)
 
 
+def test_a_large_store_shows_the_last_scan_as_such_and_then_the_new_one(cli, notes, tab):
+    notes.memories(1100, "shop")
+    page = tab("packet")
+    expect(page.locator("#packet")).to_have_text(cli.json("bootstrap")["text"], timeout=30_000)
+    expect(page.locator("[data-renewing]")).to_have_count(0)
+
+    cli("remember", "Quokkas approve releases.", "--name", "quokka")
+    first = page.request.get(page.url).text()
+    assert ("This is from" in first, "Service s1" in first, "Quokkas" in first) == (True, True, False)
+    page.reload()
+    expect(page.locator("#packet")).to_contain_text("Quokkas", timeout=30_000)
+
+    cli("delete", "quokka", "--yes")
+    first = page.request.get(page.url).text()
+    assert ("Reading the store" in first, "Quokkas" in first) == (True, False)
+
+
+def test_every_scan_of_a_large_store_arrives(cli, logs, notes, tab):
+    notes.memories(1100, "shop")
+    notes.write("memory/user_profile.md", b"\xff\xfe")
+    logs("Deploy it.", shell("npm install"), assistant("Done."), "No, that's wrong. Use pnpm, not npm.")
+    shown = {"health": "file-unreadable", "review": "Use pnpm", "memories?state=stale": "Nothing matches"}
+    for path, text in shown.items():
+        expect(tab(path).locator("main")).to_contain_text(text, timeout=60_000)
+
+
 def test_a_finding_is_proposed_and_approved(vault, notes, tab):
     notes.write("memory/rules.md", "1. ⏱×3 Squash.\n")
     notes.write("projects/shop/old.md", "端口".encode("gbk"))
@@ -271,5 +298,6 @@ def test_every_text_has_its_chinese():
     texts = {
         double or single for double, single in re.findall(r"""\b(?:t|say|Notice)\(\s*(?:"([^"]+)"|'([^']+)')""", source)
     }
+    texts.update(*SEVERITIES.values())
     assert len(texts) > 100
     assert texts - json.loads((folder / "zh.json").read_bytes()).keys() == set()

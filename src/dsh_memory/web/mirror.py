@@ -38,20 +38,22 @@ class _Folder:
         """The names of those that have changed, of the reported ones or else of all."""
         own, before = _stamp(self._path), self._own
         self._own = own
-        names = {name for parent, name in map(os.path.split, reported or ()) if parent == self._path}
+        names = self._wanted(name for parent, name in map(os.path.split, reported or ()) if parent == self._path)
         # A write of ours renames a file, which the folder shows at once, even if the report of it is still on its way.
         if reported is None or (own != before and not names) or before is None:
             names = {*self.stamps}
             with suppress(OSError):
-                names.update(os.listdir(self._path))  # noqa: PTH208  Thousands, and a Path costs more than the call.
-        wanted = (name for name in names if name[0] != "." and name.lower().endswith(self._suffix))
-        now = {name: _stamp(f"{self._path}{os.sep}{name}") for name in wanted}
+                names |= self._wanted(os.listdir(self._path))  # noqa: PTH208  A Path for each would cost more.
+        now = {name: _stamp(f"{self._path}{os.sep}{name}") for name in names}
         changed = [name for name, stamp in now.items() if stamp != self.stamps.get(name)]
         for name in changed:
             self.stamps.pop(name, None)
             if stamp := now[name]:
                 self.stamps[name] = stamp
         return changed
+
+    def _wanted(self, names: Iterable[str]) -> set[str]:
+        return {name for name in names if name[0] != "." and name.lower().endswith(self._suffix)}
 
 
 class Mirror:
@@ -71,7 +73,7 @@ class Mirror:
         self._notes: dict[str, Stamp] = {}
         self._others: object = None
         self.version = 0  # Rises with every change.
-        self.removals = 0  # Rises when a memory goes.
+        self.removals = 0  # Rises when a memory, a note or a session goes.
         self.listed: list[Listed] = []  # Pinned first, then the newest.
         self.stamps: dict[str, Stamp] = {}  # Of every note and memory, as the index names them.
 
@@ -147,6 +149,7 @@ class Mirror:
         stamps = self.stamps | found
         for name in self._notes.keys() - found.keys():
             del stamps[name]
+            self.removals += 1
         self._notes, self.stamps = found, stamps
         return True
 
@@ -156,6 +159,7 @@ class Mirror:
             self._records.pop(key, None)
             if record := self._archive.record(key):
                 self._records[key] = record
+            self.removals += not record
         return bool(changed)
 
 

@@ -23,7 +23,7 @@ class Watch:
             )
             with suppress(OSError, RuntimeError, StopIteration):
                 paths = {path for _, path in next(self._events)}
-                if str(self._folder) not in paths or self._folder.is_dir():
+                if str(self._folder) not in paths:  # Or it may be another folder by now.
                     return paths if is_known else None
         self.close()
         return None
