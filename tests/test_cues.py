@@ -1,6 +1,11 @@
 """Learning without a model."""
 
+import json
+from pathlib import Path
+
 import pytest
+
+from dsh_memory.learn import cue_table, cues, odds
 
 
 @pytest.fixture
@@ -40,7 +45,38 @@ def test_a_likely_statement_is_proposed(outcome, said):
 
 @pytest.mark.parametrize(
     "said",
+    ["No new dependencies in this project, keep it plain Python only.", "本项目只部署在内网服务器，不要依赖外部服务。"],
+)
+def test_a_statement_without_a_cue_is_proposed_by_its_words(outcome, said):
+    assert [reading.weight for reading in cues.readings(said)] == [0]
+    assert outcome(said) == ([], [said])
+
+
+@pytest.mark.parametrize(
+    ("said", "held"),
     [
+        ("Something overwrites the total. Keep that in mind.", "Something overwrites the total."),
+        ("Remember, those numbers were wrong.", "Remember, those numbers were wrong."),
+    ],
+)
+def test_a_strong_cue_on_a_passing_remark_is_only_proposed(outcome, said, held):
+    assert outcome(said) == ([], [held])
+
+
+def test_the_odds_were_fitted_on_the_cues_that_there_are():
+    weights = json.loads(Path(odds.__file__).with_name("odds.json").read_bytes())
+    fitted = {name.removeprefix("cue ") for name in weights if name.startswith("cue ")} - {"statement", "question"}
+    assert len(fitted) > 20
+    assert fitted <= {each.name for each in (*cue_table.CUES, *cue_table.DOUBTS)}
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Commit and push.",
+        "帮我提交代码并推送到 GitHub",
+        "Fix them and keep moving forward.",
+        "Always on top is missing from the menu.",
         "Add a logout button.",
         "It always crashes on start.",
         "Never mind, go on.",

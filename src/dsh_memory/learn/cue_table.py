@@ -1,7 +1,7 @@
 """The ways in which people mark a statement as lasting, and the signs that it is only about the task at hand.
 
-A cue is a grammatical construction, not a topic. Its weight is a judgement of how often it means what it seems to;
-docs/benchmarks.md says how that is measured. Patterns see a sentence in lower case, without what it quotes.
+A cue is a grammatical construction, not a topic. Its weight is a judgement of how often it means what it seems to.
+The odds are fitted on these, by name. Patterns see a sentence in lower case, without what it quotes.
 """
 
 import re
@@ -38,7 +38,7 @@ _TOOL = (
 )
 _LANGUAGE = r"(?:english|chinese|mandarin|japanese|korean|spanish|french|german|portuguese|russian|italian)"
 _ZH_LANGUAGE = r"(?:简体|簡體|繁体|繁體|正體)?(?:中文|汉语|漢語|英文|英语|英語|日语|日文)"
-_ZH_TALK = r"(?:回答|回复|回覆|答复|回应|回應|交流|沟通|溝通|对话|對話|作答)"
+_ZH_TALK = r"(?:回答|回复|回覆|答复|回应|回應|交流|沟通|溝通|对话|對話|作答|说话|說話)"
 _ZH_DONT = (
     r"(?:不要|不能|不可以|不许|不許|不准|不允许|不允許|不得|(?<![分特区區识識级級类類个個])[别別]|禁止|严禁|嚴禁|勿)"
 )
@@ -60,7 +60,7 @@ CUES = (
         "from now on",
         0.9,
         _any(
-            r"\b(?:from now on|from here on|going forward|moving forward|henceforth|for future reference|as a rule)\b",
+            r"\b(?:from now on|from here on|(?<!keep )(?:going|moving) forward|henceforth|for future reference|as a rule)\b",
             r"\bin (?:the )?future,? (?:please|always|never|don't|do not|use|make sure|you should)\b",
             r"\b(?:in|for|across) (?:every|all|any)(?: of)?(?: my| our)?(?: future)? (?:projects?|repos?|sessions?)\b",
             rf"{_ZH_FUTURE}.{{0,24}}(?:{_ZH_ALL}|{_ZH_DONT}|请|請|必须|必須|记得|記得)",
@@ -72,7 +72,7 @@ CUES = (
         "always or never, as a command",
         0.9,
         _any(
-            rf"{_COMMAND}(?:always|never(?! ?mind)|(?:don't|do not) ever) (?!been|seen|had|got|the |a |\w+(?:ed|[^s]s)\b|\w{{3,}}ing\b)\w",
+            rf"{_COMMAND}(?:always|never(?! ?mind)|(?:don't|do not) ever) (?!been|seen|had|got|the |a |on |to |\w+(?:ed|[^s]s)\b|\w{{3,}}ing\b)\w",
             rf"\b(?:you|we) (?:{_MODAL}|do not|don't|will) (?:always|never|ever)\b",
             r"\b(?:let's|want you to|need you to|remember to|make sure (?:to|you)|can you|could you) (?:always|never)\b",
             rf"\b(?:we|i) (?:\w+ly )?(?:always|never) (?:want|{_PRACTICE})\b",
@@ -116,7 +116,8 @@ CUES = (
             rf"{_CLAUSE}i(?:'m| am)? (?:only |normally |usually )?(?:use|using) (?!the|this|that|it|your)\w",
             r"\bwe(?:'ll| will| are going to|'re going to) (?:only )?(?:be using|use) (?!it|this|that)",
             r"\b(?:our|my|the) (?:tech )?stack is\b|\b(?:app|site|backend|frontend|project) is (?:deployed|hosted) (?:on|at|to)\b",
-            r"我们?(?:现在|目前)?(?:使用|用)的是|我(?:的|这台)?(?:操作)?(?:系统|系統|电脑|電腦|环境|環境|服务器|本地|本机)是",
+            r"\bi(?:'ve| have)(?: already)? (?:installed \S+|\S+ installed)\b|\byou have access to\b|注意,? ?我?是?使?用的",
+            r"我们?(?:现在|目前)?(?:使用|用)的 ?是|我(?:的|这台)?(?:操作)?(?:系统|系統|电脑|電腦|环境|環境|服务器|本地|本机)是",
             r"(?:前端|后端|後端|数据库|技术栈|包管理器?)(?:都|统一)?(?:使用|采用|用的是)|我们?(?:已经)?不再?用.{1,24}了",
         ),
     ),
@@ -162,7 +163,7 @@ CUES = (
             r"[你妳](?:必须|必須|务必)|[经待等]我(?:审批|确认|確認|同意)[后後]",
             r"^(?:when|whenever|before|after) (?:you )?(?:run|writ|creat|add|commit|mak|edit|chang)\w* (?!the |this |that |it\b)[^,]{2,50}, "
             r"(?:please |can you |you should )?(?:use|avoid|make sure|don't|do not|run|keep|ask|check|update|follow)",
-            r"(?:必须|必須|务必|務必|只能)(?:要)?(?:使用|用|遵循|遵守)|注释(?:都|要|请)?(?:使用|用)|(?:中文|英文)(?:写)?(?:注释|註解)",
+            r"(?:必须|必須|务必|務必|只能)(?:要)?(?:使用|用|遵循|遵守)|注释(?:都|要|请)?(?:使用|用)|(?:中文|英文)(?:编?写|撰寫)?(?:注释|註解)",
         ),
         True,
     ),
@@ -195,6 +196,31 @@ CUES = (
             r"(?:都|统一|統一)(?:要|应该)?(?:放在|放到|写在|寫在|存放在)|命名(?:规则|规范|規則)(?:是|为|為)",
         ),
     ),
+    Cue(
+        "always or ever, after the verb",
+        0.6,
+        _any(
+            r"(?:, always|\b(?:don't|dont|do not|not|no|can't|cannot)\b.{2,60}\bever)\b(?:[,.!]|$)",
+            r"\b(?:you (?:should|must|will)|make sure|ensure)\b.{0,30}\b(?:always|never)\b|\b(?:once|after) (?:every|each) (?:task|change|step|phase)\b",
+            r"^(?:keep|commit|run|use|update|check|write|test)\b.{3,60} always[.!]?$|\bkeep\b.{1,40}\bas (?:we|you) (?:go|progress)",
+            r"\b(?:every ?time|any ?time) (?:you|we) \w+[^,]{0,50}, (?:please|make sure|run|update|check|ask|use)\b",
+            r"(?:只要|凡是|涉及).{1,20}都(?:要|使用|用|需要|必须)|全程(?:使用|用)",
+            r"每(?:次|一次)?你?(?:完成|做完|改完|修改完|写完|寫完|提交)|完成每.{1,10}[后後]都|所有你.{1,12}都要",
+        ),
+        True,
+    ),
+    Cue(
+        "nothing more than was asked",
+        0.5,
+        _any(
+            r"\b(?:don't|dont|do not|stop|no need to|no more) (?:\w+ ){0,3}(?:extra|additional|unnecessary|so many|too many) (?:\w+ )?(?:files|docs|documents|comments|scripts)",
+            r"\b(?:don't|dont|do not|stop|no need to) (?:creat|generat|writ|mak|add)\w+ (?:\w+ ){0,2}(?:\.?md|markdown|documentation|summar\w+)\b",
+            r"\bno (?:more )?(?:emoji|fallback|mock|workaround|hack)\w*|\b(?:no need|don't need|dont need|do not need)\b.{0,24}\bbackwards?[ -]compat",
+            r"\bstop (?:telling|asking|trying|adding|creating|making|running|changing)\b",
+            rf"(?:{_ZH_DONT}|不用|不需要|无需|無需)再?(?:生成|创建|創建|新建|新增|写|寫|添加).{{0,6}}(?:额外|額外|多余|多餘|md|markdown|总结|说明文档|测试文件|测试脚本)",
+            rf"{_ZH_DONT}.{{0,8}}(?:要求|需求|指定)[以之]?外|{_ZH_DONT}.{{0,6}}(?:假数据|模拟数据|mock|虚假|编造)",
+        ),
+    ),
     Cue("recalled decision", 0.6, _any(r"\bi thought we (?:were using|wanted|agreed|decided|use)"), True),
     Cue(
         "preference",
@@ -220,6 +246,7 @@ CUES = (
         _any(
             r"\b(?:add|create|write|make|update|draft|propose)\b.{0,40}\b(?:rules?|principle|agents\.md|claude\.md) "
             r"(?:that|to|so|about|saying) (?!(?:i|you) can|this|\S+\.md)",
+            r"\b(?:add|create|write|make) (?:me )?a (?:new |cursor |project )*(?:rule|memory)\b.{0,60}\b(?:that|where|to|which)\b",
             r"(?:写入|写到|写进|加到|加入|添加到|记录到|寫入|寫進|記錄到).{0,12}(?:规则|規則|记忆|記憶|rules|claude\.md|agents\.md)",
             r"(?:claude|agents)\.md ?[中里裡](?:添加|加上|写|寫)",
         ),
@@ -244,6 +271,7 @@ CUES = (
         _any(
             r"\bi(?:'ll| will) (?:run|manage|handle|do|test|start|commit) .{0,30}(?:myself|manually)\b",
             r"\b(?:no need to|don't|do not) .{2,40}\byourself\b",
+            rf"(?:{_ZH_DONT}|不用|不需要)你?再?(?:自动|自動|主动|主動|帮我|幫我|替我)(?:git )?(?:提交|推送|commit|push|运行|運行|启动|啟動|编译|編譯|部署)",
             r"我(?:会|會|来|來)?自己(?:会|會|来|來)?(?:运行|運行|启动|啟動|测试|測試|提交|编译|編譯|执行|部署)",
         ),
     ),
@@ -327,6 +355,13 @@ DOUBTS = (
     ),
 )
 
+# A sentence that opens like this is a rule whatever it is about.
+OUTRIGHT = _any(
+    r"^(?:(?:please|also|and|no|ok|okay|important|note)[,:]? )*(?:always|never|don't ever|do not ever|from now on|going forward)\b",
+    r"^(?:please )?remember(?: this)?:|^we(?:'ve| have)? (?:decided|agreed)\b|^(?:in|for) (?:every|all) (?:of )?(?:my )?projects?\b",
+    r"^(?:请你?|請你?)?(?:记住|記住)[:,]|^(?:以[后後]|今[后後]|从现在|從現在|永远|永遠|我们决定|我們決定)|一律(?:用|使用)",
+    REPLY_LANGUAGE.pattern,
+)
 CORRECTION = _any(
     r"^(?:no|nope|wrong|stop)\b[,.!]|\bthat(?:'s| is| was) (?:wrong|incorrect|not (?:right|what))\b|\bi (?:told you|said)\b",
     r"^(?:嗯,?)?(?:不对|不對|错了|錯了|不是)|我[说說](?:的是|过|過)|别再|別再|不要再",

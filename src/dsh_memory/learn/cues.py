@@ -1,6 +1,9 @@
 """Learning without a model: the person's own sentence, word for word, where its form says that it is meant to last."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..evidence.cite import Found
 from ..evidence.mask import BLOCK
@@ -11,6 +14,7 @@ from ..sessions.session import Event
 from ..text import one_line
 from ..vault.memory import MAX_DESCRIPTION, Type
 from . import cue_table as table
+from . import odds
 from .agreement import project_details
 from .fact import Fact, name_for
 from .sentences import QUOTED, RETRACTION, Sentence, sentences
@@ -20,9 +24,21 @@ SAVE = 0.9
 UNSURE = "it may be meant only for the task at hand"
 REPLY_LANGUAGE = "reply-language"  # One name, so that asking for another language is seen as a change.
 
+# The likelihood that it takes to save a sentence, and to propose one. They were set on authors left out of the fit.
+_SURE = 0.8
+_WITHOUT_A_CUE, _WITH_A_CUE, _WITH_LITTLE_BUT_A_CUE = 0.55, 0.3, 0.1
+_BRIEF, _RAMBLING = 12, 25  # Words, or Chinese characters.
 _MAX_SENTENCE = 500
 _MAX_FACTS = 5  # Of one message. More than that is a specification, not a remark.
 _REQUEST = re.compile(r"\b(?:can|could|would|will) you\b|\bplease\b|\bi thought\b|请|請|可以|能不能")
+
+
+class Reading(NamedTuple):
+    sentence: Sentence
+    plain: str  # Empty if the words are not the person's own.
+    features: odds.Features  # Empty for a question or a what-if.
+    weight: float = 0  # Of its cues, less its doubts.
+    is_doubted: bool = False
 
 
 def facts(event: Event) -> list[Fact]:
@@ -31,17 +47,18 @@ def facts(event: Event) -> list[Fact]:
     found: list[Fact] = []
     previous: Sentence | None = None
     corrects = False
-    for sentence in sentences(event.text):
-        if sentence.voice == "pasted" or len(sentence.text) > _MAX_SENTENCE:
+    for reading in readings(event.text):
+        sentence, plain = reading.sentence, reading.plain
+        if not plain:
             previous = None
             continue
-        plain = _plain(sentence)
         corrects = corrects or bool(table.CORRECTION.search(plain))
-        start, end, score = sentence.start, sentence.end, _score(sentence, plain)
+        start, end, score = sentence.start, sentence.end, _score(reading)
         if RETRACTION.search(sentence.text):
             found = [fact for fact in found if previous and fact.found and fact.found.span[1] <= previous.start]
         if previous and previous.voice == "statement" and table.REMEMBER_THAT.search(plain):
-            start, end, score = previous.start, previous.end, 1.0
+            # "Keep that in mind" is said of a passing observation as often as of a rule.
+            start, end, score = previous.start, previous.end, 1.0 if re.search("remember|记|記", plain) else PROPOSE
         elif previous and score >= PROPOSE and _says_what_was_wrong(previous):
             start = previous.start
         if score >= PROPOSE and (fact := _fact(event, start, end, score, corrects)):
@@ -56,22 +73,53 @@ def reply_language(text: str) -> str:
     return language[0] if language else ""
 
 
+def readings(message: str) -> Iterator[Reading]:
+    """Each sentence, with what speaks for and against keeping it."""
+    found = [*sentences(message)]
+    own = {each: _plain(each) for each in found if each.voice != "pasted" and len(each.text) <= _MAX_SENTENCE}
+    kinds = {each: odds.kinds_in(plain) for each, plain in own.items()}
+    everywhere = Counter(kind for each in kinds.values() for kind in each)
+    for sentence in found:
+        plain, asks = own.get(sentence, ""), sentence.voice == "question"
+        if not plain or sentence.voice == "what-if" or (asks and not _REQUEST.search(plain)):
+            yield Reading(sentence, plain, {})
+            continue
+        cues = [cue for cue in table.CUES if (cue.in_questions or not asks) and cue.pattern.search(plain)]
+        doubts = [doubt for doubt in table.DOUBTS if doubt.pattern.search(plain)]
+        weight = _weight(cues, doubts, asks)
+        names = [*(each.name for each in (*cues, *doubts)), sentence.voice]
+        around = {kind for kind, times in everywhere.items() if times > (kind in kinds[sentence])}
+        yield Reading(sentence, plain, odds.features(plain, names, weight, around, len(found)), weight, bool(doubts))
+
+
 def _plain(sentence: Sentence) -> str:
     return normalise(QUOTED.sub("it", sentence.text)).replace("**", "")
 
 
-def _score(sentence: Sentence, plain: str) -> float:
-    asks = sentence.voice == "question"
-    if sentence.voice == "what-if" or (asks and not _REQUEST.search(plain)):
-        return 0
-    cues = [cue for cue in table.CUES if (cue.in_questions or not asks) and cue.pattern.search(plain)]
+def _weight(cues: list[table.Cue], doubts: list[table.Cue], asks: bool) -> float:
     if not cues:
         return 0
-    score = min(1.1, sum(cue.weight for cue in cues))
+    weight = min(1.1, sum(cue.weight for cue in cues))
     if cues[0].pattern is not table.REPLY_LANGUAGE:
-        score -= sum(doubt.weight for doubt in table.DOUBTS if doubt.pattern.search(plain))
+        weight = max(0, weight - sum(doubt.weight for doubt in doubts))
     # However many weak cues there are, they do not make a statement unmistakable.
-    return min(score, SAVE - 0.05) if asks or max(cue.weight for cue in cues) < 0.75 else score
+    return min(weight, SAVE - 0.05) if asks or max(cue.weight for cue in cues) < 0.75 else weight
+
+
+def _score(reading: Reading) -> float:
+    """Cues and odds check each other: a cue fires in many a mere task, and the odds know no grammar."""
+    if not reading.features:
+        return 0
+    likelihood, length = odds.likelihood(reading.features), len(odds.words_of(reading.plain))
+    if reading.weight >= SAVE:
+        if table.OUTRIGHT.search(reading.plain) or (likelihood >= _SURE and length < _RAMBLING):
+            return reading.weight
+    elif reading.weight >= PROPOSE:
+        if likelihood < (_WITH_A_CUE if length >= _BRIEF or reading.is_doubted else _WITH_LITTLE_BUT_A_CUE):
+            return 0
+    elif likelihood < (_SURE if reading.is_doubted else _WITHOUT_A_CUE):
+        return 0
+    return PROPOSE + (SAVE - 0.05 - PROPOSE) * likelihood
 
 
 def _says_what_was_wrong(sentence: Sentence) -> bool:

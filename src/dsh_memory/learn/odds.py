@@ -1,0 +1,92 @@
+"""How likely a sentence is to be worth keeping: a logistic model over its words, their kinds and its cues.
+
+`benchmarks/fit_odds.py` makes `odds.json`, and must be run again when what a feature means changes.
+"""
+
+import math
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+
+import msgspec
+
+from ..recall.terms import CJK, stem
+
+Features = dict[str, float]
+Words = tuple[str, ...]
+
+_LONGEST = 4  # Words, or Chinese characters, in a phrase that has a kind.
+_WORD = rf"[{CJK}]|[a-z]+|\d+|[,:?!]"
+_ADDRESS = r"(?a)https?://\S+|@[\w./-]+|(?<![\w-])[\w-]*[/\\][\w./\\-]+|(?<![\w-])[\w-]+\.[a-z]{2,4}\b"
+
+
+def likelihood(found: Features) -> float:
+    weights = _weights()
+    return 1 / (1 + math.exp(-sum(weights.get(name, 0) * value for name, value in found.items())))
+
+
+def features(plain: str, cues: Iterable[str], weight: float, around: set[str], sentences: int) -> Features:
+    """`cues` and their `weight` are from the table; `around` has the kinds of word in the rest of the message."""
+    words = words_of(plain)
+    stems = ["0" if word.isdecimal() else stem(word) if word.isascii() else word for word in words]
+    kinds = _kinds_of(words)
+    pairs = (f"{kind} > {later}" for place, kind in enumerate(kinds) for later in kinds[place + 1 : place + 3])
+    opening = (f"^ > {kind}" for kind in _phrases().get(_phrase_at(words, 0), ()))
+    size = min(6, len(words).bit_length())
+    return {
+        "bias": 3,  # Large, so that fitting does not hold it near nought as it does the rest.
+        f"size {size}": 0.5,
+        f"sentences {min(5, sentences.bit_length())}": 0.5,
+        "cues weigh": weight,
+        f"cues weigh, size {size}": weight,
+        **{f"cue {name}": 1 for name in cues},
+        **_spread("word", [*stems, *map(" ".join, pairwise(["^", *stems]))], 3.5),
+        **_spread("kind", [*kinds, *pairs, *opening], 4),
+        **_spread("around", around, 1.7),
+    }
+
+
+def kinds_in(plain: str) -> set[str]:
+    return {*_kinds_of(words_of(plain))}
+
+
+def _spread(group: str, names: Iterable[str], strength: float) -> Features:
+    """So that a long sentence does not win by its length."""
+    distinct = {f"{group} {name}" for name in names}
+    return dict.fromkeys(distinct, strength / math.sqrt(len(distinct) + 8))
+
+
+def words_of(plain: str) -> Words:
+    return tuple(re.findall(_WORD, re.sub(_ADDRESS, " address ", plain).replace("'", "")))
+
+
+def _kinds_of(words: Words) -> list[str]:
+    found: list[str] = []
+    place = 0
+    while place < len(words):
+        phrase = _phrase_at(words, place)
+        found += _phrases().get(phrase, ())
+        place += len(phrase) or 1
+    return found
+
+
+def _phrase_at(words: Words, place: int) -> Words:
+    known = _phrases()
+    return next((phrase for size in range(_LONGEST, 0, -1) if (phrase := words[place : place + size]) in known), ())
+
+
+@cache
+def _phrases() -> dict[Words, list[str]]:
+    found: dict[Words, list[str]] = {}
+    for kind, phrases in tomllib.loads(files(__package__).joinpath("word_kinds.toml").read_text("utf-8")).items():
+        for words in dict.fromkeys(map(words_of, phrases.split(","))):
+            found.setdefault(words, []).append(kind)
+    return found
+
+
+@cache
+def _weights() -> Features:
+    return msgspec.json.decode(files(__package__).joinpath("odds.json").read_bytes(), type=Features)
