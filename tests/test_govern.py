@@ -104,6 +104,21 @@ def test_a_summary_is_not_added_after_one_was_written_by_hand(cli, notes):
     assert "has “Fonts” by now" in cli("approve", *proposed, code=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("day", "kind"), [(DAY, "tombstone"), ("2026-03-09", "tombstone"), ("2026-03-09", "correction")]
+)
+def test_a_summary_is_not_added_once_its_entry_is_superseded(cli, notes, vault, day, kind):
+    notes.entry(DAY, "a" * 32, "Fonts", "Invoices use Inter.")
+    notes.entry(DAY, "c" * 32, "Paper", "Labels are printed on A6.")
+    proposed = cli.json("govern", "--propose")["proposed"]
+    notes.entry(day, "b" * 32, "Wrong", "That was never so.", supersedes="a" * 32, type=kind)
+    assert "superseded since" in cli("approve", *proposed, code=1).stderr
+    cli("reject", *proposed)
+    cli("approve", *cli.json("govern", "--propose")["proposed"])
+    summary = (vault / f"memory/events/{DAY}.md").read_text("utf-8")
+    assert ("A6" in summary, "Inter" in summary) == (True, False)
+
+
 def test_a_section_that_restates_a_superseded_entry_is_found(cli, notes):
     notes.entry(DAY, "a" * 32, "Staging port", "Staging is on 8443.")
     notes.day(DAY, Staging_port="Staging is on 8443.")

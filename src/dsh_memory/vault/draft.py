@@ -14,7 +14,7 @@ from . import bindings, board, diffs, entry_edits, note_edits, notes, proposals,
 from .decisions import Decision, Outcome
 from .layout import Vault, file_name
 from .memory import MAX_NAME, Citation, Memory, Wording, fold, render, text_hash
-from .operations import AddEntry, AddRule, Brief, ChangeRule, Forget, Merge, OnMemory, Operation, Save
+from .operations import AddEntry, AddRule, Append, Brief, ChangeRule, Forget, Merge, OnMemory, Operation, Save
 from .proposals import Proposal
 from .transaction import Transaction
 
@@ -133,6 +133,8 @@ class Draft:
                 board.open_for(self.staged, operation)
                 self._wordings.append((None, board.text_of(operation), f"brief {operation.id}"))
             case _:
+                if isinstance(operation, Append) and operation.once:
+                    entry_edits.require_standing(self.staged, operation.text)
                 note_edits.stage(self.staged, operation)
         if may_change_rules and self.staged.read(rules) != before:
             rule_edits.sync(self.staged)

@@ -37,6 +37,17 @@ def stage(staged: Transaction, entry: AddEntry) -> str:
     return _append(staged, name, title, body, Header("", entry.kind, 0, supersedes, entry.source), entry.session_id)
 
 
+def require_standing(staged: Transaction, summary: str) -> None:
+    """A summary that was drafted from entries must not bring back what has been superseded since."""
+    drafted_from = {*re.findall(r"(?m) \(entry (\w{8})\)$", summary)}
+    for _, _, header in _mentioning(staged, '"supersedes": "') if drafted_from else ():
+        if (old := (header.supersedes or "")[:8]) in drafted_from:
+            raise Conflict(
+                f"entry {old} has been superseded since this was drafted, so nothing was written; reject the proposal, "
+                "and `govern --propose` drafts another"
+            )
+
+
 def checked_day(day: str) -> str:
     with suppress(ValueError):
         if date.fromisoformat(day).isoformat() == day:

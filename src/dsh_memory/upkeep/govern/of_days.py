@@ -1,7 +1,7 @@
 """Findings on entries and day notes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from datetime import date
 
 from ...recall import outdated
@@ -28,13 +28,13 @@ def of_entries(paired: list[days.Day], read: Read) -> Iterator[Finding]:
     successors: dict[str, tuple[float, str, Entry]] = {}
     bodies: dict[str, list[tuple[str, str]]] = {}
     homes: dict[str, days.Day] = {}
-    for day in paired:
+    for day in paired:  # The newest first, so what a later day supersedes is known by then.
         raw, note = read(day.raw), read(day.note)
         if raw is None:
             continue
         parsed = [*parse_entries(raw)]
         if note is not None and (left := days.uncovered(days.standing(parsed), note)):
-            yield _unsummarised(day, left)
+            yield _unsummarised(day, left, successors)
         for entry in parsed:
             if header := entry.header:
                 homes[header.id] = day
@@ -81,11 +81,13 @@ def of_notes(names: list[str], read: Read, today: date, recent_days: int, archiv
         yield Finding("archive-review", "; ".join(old[:4]), detail, action, tuple(map(Archive, old[:MAX_OPERATIONS])))
 
 
-def _unsummarised(day: days.Day, left: list[Entry]) -> Finding:
+def _unsummarised(day: days.Day, left: list[Entry], superseded: Container[str]) -> Finding:
     """The draft repeats the entries' own words: without a model, that is the one summary that invents nothing."""
     titles = [redact(one_line(each.title or each.body, 60)) for each in left[:_MAX_DRAFTED]]
     sections = (
-        f"## {title}\n\n{inert(redact(one_line(each.body, 400)))}"
+        f"## {title}\n\nEntry {each.header.id[:8]} has been superseded."
+        if each.header and each.header.id in superseded
+        else f"## {title}\n\n{inert(redact(one_line(each.body, 400)))}"
         + (f" (entry {each.header.id[:8]})" if each.header else "")
         for title, each in zip(titles, left, strict=False)
     )
