@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +10,7 @@ from ... import files
 from ..rows import SESSION, Row
 from ..sources import Source
 from .models import Embedder
-from .vectors import Vectors, number, packed
+from .vectors import Vectors, fill, number, packed
 
 _STEP = 256  # Rows, after which work is saved.
 
@@ -65,16 +64,15 @@ class Work:
     def _save(self) -> bool:
         """Returns whether to go on."""
         vectors, texts = self._vectors, [*map(text_of, self._rows)]
-        known: dict[int, Any] = vectors.of_texts({*map(number, texts)})
-        if new := [text for text in dict.fromkeys(texts) if number(text) not in known]:
-            known |= dict(zip(map(number, new), self._model.embed(new), strict=True))
+        known = vectors.of_texts(texts)
+        new = fill(known, texts, self._model.embed)
         old = {*vectors.parts}
         if texts:
             keys = [
                 (row.id, number(text), number(row.source), number(row.project))
                 for row, text in zip(self._rows, texts, strict=True)
             ]
-            vectors.add(packed(keys, np.array([known[key[1]] for key in keys], np.float32)))
+            vectors.add(packed(keys, np.array([known[text] for text in texts], np.float32)))
         vectors.drop(map(number, self._renewed), but=vectors.parts.keys() - old)
         vectors.tidy()
         self._progress.parts = [*vectors.parts]

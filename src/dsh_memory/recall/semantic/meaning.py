@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from ..view import View
 from . import models
 from .backlog import Progress, Work, text_of
 from .encoder import Floats
-from .vectors import Vectors, number, packed
+from .vectors import Vectors, fill, number, packed
 
 _NEAREST = 40
 # Shares of the way from unrelated to equal that an answer must reach. A model that finds unrelated texts half alike
@@ -142,19 +141,18 @@ class Meaning:
     def _cached(self, texts: Sequence[str]) -> Floats:
         """Of texts that are no rows. They are kept under a source of their own."""
         self._vectors.refresh()
-        known = self._vectors.of_texts({*map(number, texts)})
-        if new := [text for text in dict.fromkeys(texts) if number(text) not in known]:
-            part = packed([(0, number(text), 0, 0) for text in new], self._model.embed(new))
-            known |= dict(zip(map(number, new), part.vectors, strict=True))
+        known = self._vectors.of_texts(texts)
+        if new := fill(known, texts, self._model.embed):
+            part = packed([(0, number(text), 0, 0) for text in new], np.array([known[text] for text in new]))
+            known.update(zip(new, part.vectors, strict=True))  # As the next caller will get them.
             self._vectors.add(part)
-        return _normalised(np.array([known[number(text)] for text in texts], np.float32))
+        return _normalised(np.array([known[text] for text in texts], np.float32))
 
     def _of_rows(self, rows: Sequence[Row]) -> tuple[list[int], Floats]:
-        texts = {row.id: number(text_of(row)) for row in rows if row.role != "tool"}
-        known: dict[int, Any] = self._vectors.of_texts({*texts.values()})
+        texts = {row.id: text_of(row) for row in rows if row.role != "tool"}
+        known = self._vectors.of_texts(texts.values())
         lacking = (row for row in rows if row.id in texts and texts[row.id] not in known)
-        if new := [*islice((row for row in lacking if self.may_see(row.project)), _UNSAVED)]:
-            known |= dict(zip((texts[row.id] for row in new), self._model.embed([*map(text_of, new)]), strict=True))
+        fill(known, (texts[row.id] for row in lacking if self.may_see(row.project)), self._model.embed, _UNSAVED)
         names = [name for name, text in texts.items() if text in known]
         return names, _normalised(np.array([known[texts[name]] for name in names] or [[]], np.float32))
 

@@ -2,7 +2,7 @@
 
 import secrets
 import zipfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -37,6 +37,15 @@ def packed(keys: Sequence[tuple[int, int, int, int]], vectors: NDArray[Any]) -> 
     return Part(np.array(keys, np.uint64), whole.astype(np.int8), np.maximum(np.linalg.norm(whole, axis=1), 1))
 
 
+def fill(
+    known: dict[str, NDArray[Any]], texts: Iterable[str], embed: Callable[[list[str]], Floats], most: int | None = None
+) -> list[str]:
+    """Add the vectors of texts that lack one, and return those texts."""
+    new = [text for text in dict.fromkeys(texts) if text not in known][:most]
+    known.update(zip(new, embed(new) if new else (), strict=True))
+    return new
+
+
 class Vectors:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -54,10 +63,12 @@ class Vectors:
                 continue  # Its rows are embedded again, since the progress names a part that is missing.
         self.parts = parts
 
-    def of_texts(self, texts: Collection[int]) -> dict[int, NDArray[np.int8]]:
-        wanted = np.array([*texts], np.uint64)
+    def of_texts(self, texts: Iterable[str]) -> dict[str, NDArray[Any]]:
+        """Of those that have one."""
+        named = {number(text): text for text in texts}
+        wanted = np.array([*named], np.uint64)
         places = ((part, np.flatnonzero(np.isin(part.keys[:, 1], wanted))) for part in self.parts.values())
-        return {int(part.keys[at, 1]): part.vectors[at] for part, found in places for at in found}
+        return {named[int(part.keys[at, 1])]: part.vectors[at] for part, found in places for at in found}
 
     def mean(self, others: Floats) -> Floats:
         """Of the rows' unit vectors and some others."""
