@@ -154,7 +154,7 @@ class Meaning:
         lacking = (row for row in rows if row.id in texts and texts[row.id] not in known)
         fill(known, (texts[row.id] for row in lacking if self.may_see(row.project)), self._model.embed, _UNSAVED)
         names = [name for name, text in texts.items() if text in known]
-        return names, _normalised(np.array([known[texts[name]] for name in names] or [[]], np.float32))
+        return names, _normalised(np.array([known[texts[name]] for name in names], np.float32, ndmin=2))
 
 
 def _normalised(vectors: Floats) -> Floats:
