@@ -264,3 +264,23 @@ def test_three_machines_with_random_changes_and_kills_end_identical(machines, re
     notes_and_entries = (machines[0].read(NOTE) + machines[0].read(RAW)).split()
     assert max(map(notes_and_entries.count, told)) == 1
     assert all(each.is_intact for each in entries.parse(machines[0].read(RAW)) if each.header)
+
+
+@pytest.mark.parametrize("lagging_first", [False, True])
+def test_a_new_remote_does_not_bring_back_what_was_deleted(home, machines, lagging_first):
+    a, b, _ = machines
+    a("remember", "Wombats sign the releases.", "--name", "wombat")
+    a("remember", "Quokkas review the docs.", "--name", "quokka")
+    settle(a, b)
+    a("delete", "wombat", "--yes")
+    git(home, "init", "--bare", "new.git")
+    a.remote = b.remote = home / "new.git"
+    for machine in (b, a, b) if lagging_first else (a, b, a):
+        machine.sync()
+    for machine in (a, b):
+        assert [*machine.bodies()] == ["quokka"]
+        assert not any(b"Wombats" in data for data in machine.files().values())
+    assert (b"Wombats" in git(a.remote, "log", "--all", "-p")) == lagging_first
+    a("remember", "Wombats sign the releases.", "--name", "wombat")
+    settle(a, b)
+    assert sorted(b.bodies()) == ["quokka", "wombat"]

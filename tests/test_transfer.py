@@ -128,3 +128,13 @@ def test_a_rename_that_meets_an_open_file_is_tried_again(cli, monkeypatch):
     monkeypatch.setattr(Path, "replace", once_busy)
     cli("remember", "Kept")
     assert (cli.descriptions(), len(refused) > 2) == (["Kept"], True)
+
+
+def test_an_export_keeps_what_it_replaces(cli, home):
+    cli("remember", "Deploy on Tuesdays.")
+    for text in (b"My own rules.\r\n", b"More of mine.\n"):
+        (home / "AGENTS.md").write_bytes(text)
+        assert ".bak" in cli("export", "--output", home / "AGENTS.md").stderr
+    assert not cli("export", "--output", home / "AGENTS.md").stderr
+    assert [path.read_bytes() for path in sorted(home.glob("*.bak"))] == [b"My own rules.\r\n", b"More of mine.\n"]
+    assert "Tuesdays" in cli("export", "--output", "-").stdout

@@ -91,6 +91,8 @@ def project(scope: Scope, private: bool | None, as_json: bool) -> None:
         tell(
             "From now on it is private. What was synced or made global before stays; `dsh-memory purge` erases it here."
         )
+    elif private is False:
+        tell("It is not private. Each of your machines will sync all that it holds of this project, from before too.")
     checkout, place = identify(scope.cwd), scope.place
     data = {"name": place.project, "identity": checkout.identity, "root": checkout.root, "branch": place.branch}
     is_private = privacy.is_private(scope.vault, place.project)

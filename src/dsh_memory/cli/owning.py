@@ -1,5 +1,6 @@
 """Commands by which a person takes their memory elsewhere, brings it in, or erases it."""
 
+import itertools
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -75,9 +76,20 @@ def export(scope: Scope, all_projects: bool, file: BinaryIO | None, as_json: boo
     """Print the current facts as text for an AGENTS.md, or as JSON."""
     facts = transfer.export(scope, all_projects=all_projects)
     if file:
-        file.write(files.pretty_json(facts) if as_json else f"{transfer.as_markdown(facts)}\n".encode())
+        data = files.pretty_json(facts) if as_json else f"{transfer.as_markdown(facts)}\n".encode()
+        _keep_a_copy(Path(file.name), data)
+        file.write(data)
     else:
         output(as_json, facts, transfer.as_markdown(facts))
+
+
+def _keep_a_copy(path: Path, new: bytes) -> None:
+    """The file may well be the person's own AGENTS.md."""
+    if path.is_file() and (data := path.read_bytes()) not in (b"", new):
+        copies = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+        copy = next(each for each in copies if not each.exists() or each.read_bytes() == data)
+        files.write(copy, data)
+        tell(f"What {path} held before is now in {copy}.")
 
 
 def _purge_text(plan: erasing.Purge) -> str:

@@ -81,9 +81,8 @@ class Run:
         if cursor.position.problem:
             self.report.skipped.append(Skipped(str(log), cursor.position.problem))
         elif cursor.left_out or len(allowed) < len(records):
-            self.report.skipped.append(
-                Skipped(str(log), "memory is off or read-only for a session in it, or it was purged")
-            )
+            why = "memory is off or read-only for a session in it, or it was purged"
+            self.report.skipped.append(Skipped(str(log), why + "; its other sessions were read" * bool(allowed)))
         if was_read and not self._dry_run:
             for cwd in {record.session.cwd for record in allowed}:
                 here = [record for record in allowed if record.session.cwd == cwd]

@@ -19,10 +19,11 @@ from ..recall.index import Index
 from ..review import trajectories
 from ..sessions.archive import Archive
 from ..sessions.session import Event, message_key
+from ..text import now
 from ..vault import journal, proposals, shelf
 from ..vault import memory as memory_file
 from ..vault.decisions import Decision
-from ..vault.draft import Draft, excerpt_path, memory_path
+from ..vault.draft import Draft, deleted_key, excerpt_path, memory_path
 from ..vault.layout import USER, Vault, children
 from ..vault.memory import Citation, Memory, Wording, fold
 from ..vault.operations import OnMemory, Save
@@ -87,6 +88,8 @@ def erase(staged: Transaction, memories: list[Memory]) -> list[Memory]:
             staged.write(log, b"".join(words.in_json(line, names) for line in data.splitlines(keepends=True)))
     for citation in words.citations:
         staged.decide(Decision.on(citation, "deleted"))
+    for key in sorted({*map(deleted_key, words.versions)}):
+        staged.decide(Decision(key, (0, 0), "deleted", now()))
     for path in paths:
         staged.write(path, None)
     return holders

@@ -89,9 +89,10 @@ class _Plan:
             f"the host's log {path}" for path in sorted({each.source for each in self.records}) if Path(path).exists()
         ]
         if (remote := sync.remote_of(self._vault)) or (self._vault.root / ".git").exists():
-            survives.append(
-                f"git history, in {remote or self._vault.root} and its clones; and other machines' archives"
-            )
+            survives += [
+                f"git history, in {remote or self._vault.root} and its clones",
+                "other machines' archives, and what never synced; the next sync removes the other memories there too",
+            ]
         survives += [*self._lines()][:_MAX_LINES]
         gone, trimmed = ([f"{each.folder}/{each.name}" for each in part] for part in (self._gone, self._trimmed))
         sessions = sorted(each.session.id for each in self.records)

@@ -27,6 +27,11 @@ def wording_hash(memory: Memory) -> str:
     return text_hash(f"{memory.description}\n{memory.body}")
 
 
+def deleted_key(memory: Memory) -> str:
+    """By which its deletion is recorded. The same words, remembered anew, have another."""
+    return f"memory {digest(memory.folder, memory.file, str(memory.created_at), wording_hash(memory))[:20]}"
+
+
 def file_of(name: str, limits: tuple[str, str, str]) -> str:
     limit = f"@{digest(*limits)[:6]}" if any(limits) else ""
     return f"{file_name(fold(name))}{limit}.md"

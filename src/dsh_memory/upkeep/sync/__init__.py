@@ -14,9 +14,11 @@ from msgspec import Struct
 from ... import files
 from ...errors import BadInput, Error, ReadOnly, Unreadable
 from ...redact import redact
-from ...vault import journal, note_edits, notes, rule_edits
+from ...text import count
+from ...vault import journal, note_edits, notes, rule_edits, shelf
 from ...vault.bindings import Binding
-from ...vault.draft import Draft
+from ...vault.decisions import Decisions
+from ...vault.draft import Draft, deleted_key
 from ...vault.layout import FORMAT, SKELETON, Vault
 from ...vault.transaction import Transaction, transaction
 from . import git, local, outgoing, projects
@@ -94,9 +96,15 @@ def _once(vault: Vault, url: str, allowed: Collection[str], done: Synced) -> boo
         _pull(vault, clone, base, theirs, _State(url, state.branch, tip), done)
     state = _State(url, state.branch, tip, state.pushing * (state.base == tip))
     with transaction(vault, "sync") as staged:
-        changes, done.skipped = outgoing.changes(vault, local.tree(vault), theirs)
+        ours = local.tree(vault)
+        for name in _drop_deleted(staged, [*(ours.keys() - theirs.keys()), *done.pulled]):
+            ours.pop(name, None)
+        changes, done.skipped = outgoing.changes(vault, ours, theirs)
         _save(staged, state)
-    outgoing.refuse_secrets(clone, changes, theirs, allowed)
+    try:
+        outgoing.refuse_secrets(clone, changes, theirs, allowed)
+    except Error as error:
+        raise Error(f"{error}" + f". Pulled {count(len(done.pulled), 'file')} first" * bool(done.pulled)) from None
     if changes:
         state.pushing.append(tip := clone.commit(tip, changes))
         with transaction(vault, "sync") as staged:
@@ -159,6 +167,21 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, state: _State, d
         _save(staged, state)
     done.pulled += merged
     done.proposed += [proposal.id for proposal in merger.proposals]
+
+
+def _drop_deleted(staged: Transaction, names: list[str]) -> list[str]:
+    """A new remote has no history to show that a memory was deleted, so a machine that lagged would bring it back."""
+    vault, dropped = staged.vault, []
+    named = [name for name in names if name.startswith("cited/") and name.lower().endswith(".md")]
+    decisions = Decisions(vault) if named else None
+    for name in named:
+        with suppress(Unreadable):
+            memory = shelf.read_file(local.path_of(vault, name))
+            if memory and decisions and decisions.on(deleted_key(memory)):
+                dropped += [name, *(f"evidence/{each.excerpt}.json" for each in memory.citations)]
+    for name in filter(local.is_ours, dropped):
+        staged.write(local.path_of(vault, name), None)
+    return dropped
 
 
 def _advance_own_branch(vault: Vault, clone: Clone, tip: str, state: _State) -> None:

@@ -75,7 +75,7 @@ class Merger:
             return None
         earlier = versions[0]
         if rank(earlier)[0] and wording_hash(earlier) != wording_hash(later):
-            self._set_aside(earlier, old, later, "worded differently, and earlier,")
+            self._set_aside(earlier, old, later, "worded so on one machine, and later differently")
             return later.original
         cited = {(each.session_id, each.start, each.quote): each for each in (*earlier.citations, *later.citations)}
         citations = tuple(sorted(cited.values(), key=lambda each: each.said_at))
