@@ -37,6 +37,67 @@ def test_an_unmistakable_statement_is_saved_word_for_word(outcome, said, kept):
 
 
 @pytest.mark.parametrize(
+    "said",
+    [
+        "Always wrap writes in a transaction unless they are\nsingle statements.",
+        "Always keep the generated client and the server schema in one single\ncommit.",
+        "Never force push\nto main.",
+        "Always use the staging bucket\nexcept on release days.",
+        "Always ask Dr. Lin before changing the U.S. tax table.",
+        "Never drop tables... unless I say so.",
+        "Never run the migrations yourself. Unless it is the local database.",
+        "The legacy branch is different. Always use Python 2.7 there.",
+        "以后都用 yarn 装依赖。不过 docs 目录除外。",
+    ],
+)
+def test_a_rule_keeps_its_end_and_its_exception(outcome, said):
+    assert outcome(f"{said}\nfix the login page") == ([" ".join(said.split())], [])
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("never commit the lockfile\nfix the login page", "never commit the lockfile"),
+        ("以后提交信息都用英文写 另外帮我看下登录页", "以后提交信息都用英文写"),
+    ],
+)
+def test_a_rule_leaves_the_task_behind(outcome, said, kept):
+    assert outcome(said) == ([kept], [])
+
+
+@pytest.mark.parametrize(
+    "said", ["Never use the following:\n- lodash\n- moment", "记住以下几点：\n1. 接口返回统一用驼峰\n2. 金额单位是分"]
+)
+def test_a_list_of_rules_is_proposed_whole(outcome, said):
+    assert outcome(f"{said}\n\nfix the login page") == ([], [said])
+
+
+def test_rules_in_a_list_that_stand_by_themselves_are_saved_one_by_one(outcome):
+    assert outcome("From now on:\n- Always use pnpm\n- Never edit vendor/") == (
+        ["Always use pnpm", "Never edit vendor/"],
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "The wiki has this. Never commit the lockfile. That's wrong though.",
+        "Always use yarn in this repo. Oh wait, sorry, wrong repo.",
+        "Never heard of it.",
+        "Never thought that would work, nice.",
+        "Always good to double check.",
+        "Going forward with option B, go ahead.",
+        "From now on it's your problem lol",
+        "We decided to have lunch, back in an hour.",
+        "我们决定明天再看。",
+    ],
+)
+def test_small_talk_and_what_is_taken_back_are_not_saved(outcome, said):
+    assert outcome(said)[0] == []
+
+
+@pytest.mark.parametrize(
     "said", ["Don't use moment for dates.", "The cache runs on port 6380.", "不要使用全局变量。", "I'm new to Rust."]
 )
 def test_a_likely_statement_is_proposed(outcome, said):

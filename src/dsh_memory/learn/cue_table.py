@@ -30,6 +30,11 @@ _PRACTICE = (
     r"add|put|store|log|call|start|restart)"
 )
 _REPO = r"(?:project|repo|repository|codebase|code base|monorepo|team|stack)"
+# What can follow "always" or "never" in a remark that has lost its subject.
+_NO_VERB = (
+    r"(?:been|seen|had|got|heard|knew|known|thought|saw|said|did|done|made|meant|understood|found|felt|was|would|"
+    r"good|nice|happy|glad|great|fun|better|a|the|on|to|again|enough)\b"
+)
 # What work is done with. Choosing one of these outlasts a task far more often than choosing a function or a colour.
 _TOOL = (
     r"(?<![a-z0-9_./-])(?:p?npm|yarn|bunx?|deno|node|nvm|uvx?|pip[3x]?|poetry|conda|venv|pyenv|cargo|maven|gradle|cmake|"
@@ -60,7 +65,7 @@ CUES = (
         "from now on",
         0.9,
         _any(
-            r"\b(?:from now on|from here on|(?<!keep )(?:going|moving) forward|henceforth|for future reference|as a rule)\b",
+            r"\b(?:from now on|from here on|(?<!keep )(?:going|moving) forward(?! with)|henceforth|for future reference|as a rule)\b",
             r"\bin (?:the )?future,? (?:please|always|never|don't|do not|use|make sure|you should)\b",
             r"\b(?:in|for|across) (?:every|all|any)(?: of)?(?: my| our)?(?: future)? (?:projects?|repos?|sessions?)\b",
             rf"{_ZH_FUTURE}.{{0,24}}(?:{_ZH_ALL}|{_ZH_DONT}|请|請|必须|必須|记得|記得)",
@@ -72,7 +77,7 @@ CUES = (
         "always or never, as a command",
         0.9,
         _any(
-            rf"{_COMMAND}(?:always|never(?! ?mind)|(?:don't|do not) ever) (?!been|seen|had|got|the |a |on |to |\w+(?:ed|[^s]s)\b|\w{{3,}}ing\b)\w",
+            rf"{_COMMAND}(?:always|never(?! ?mind)|(?:don'?t|do not) ever) (?!{_NO_VERB}|\w+(?:ed|[^s]s)\b|\w{{3,}}ing\b)\w",
             rf"\b(?:you|we) (?:{_MODAL}|do not|don't|will) (?:always|never|ever)\b",
             r"\b(?:let's|want you to|need you to|remember to|make sure (?:to|you)|can you|could you) (?:always|never)\b",
             rf"\b(?:we|i) (?:\w+ly )?(?:always|never) (?:want|{_PRACTICE})\b",
@@ -205,7 +210,7 @@ CUES = (
             r"^(?:keep|commit|run|use|update|check|write|test)\b.{3,60} always[.!]?$|\bkeep\b.{1,40}\bas (?:we|you) (?:go|progress)",
             r"\b(?:every ?time|any ?time) (?:you|we) \w+[^,]{0,50}, (?:please|make sure|run|update|check|ask|use)\b",
             r"(?:只要|凡是|涉及).{1,20}都(?:要|使用|用|需要|必须)|全程(?:使用|用)",
-            r"每(?:次|一次)?你?(?:完成|做完|改完|修改完|写完|寫完|提交)|完成每.{1,10}[后後]都|所有你.{1,12}都要",
+            r"每(?:次|一次)?你?(?:完成|做完|改完|修改完|写完|寫完|提交)|完成每.{1,10}[后後]都|(?:提交|推送|发布|發布|合并|上线|部署)之?前(?:都|必须|必須|一定|务必|要先)|所有你.{1,12}都要",
         ),
         True,
     ),
@@ -332,7 +337,7 @@ DOUBTS = (
         _any(
             r"\b(?:for now|right now|this time|this once|just yet|yet|temporarily|for the moment|for today|here)\b",
             r"\bfor this (?:one|task|step|change|fix|pr|file|test|run|session|question|answer)\b",
-            r"\b(?:this|that)[.!]?$|\btry again\b",
+            r"\b(?:this|that)[.!]?$|\btry again\b|\b(?:tomorrow|tonight|in an hour|lol|haha)\b|明天|今天|待会|等会|[决決]定先|哈哈",
             r"这次|這次|本次|暂时|暫時|临时|臨時|这里|這裡|这一步|先不|先别|先用|(?:这个|這個)[。!]?$",
         ),
     ),
@@ -357,10 +362,14 @@ DOUBTS = (
 
 # A sentence that opens like this is a rule whatever it is about.
 OUTRIGHT = _any(
-    r"^(?:(?:please|also|and|no|ok|okay|important|note)[,:]? )*(?:always|never|don't ever|do not ever|from now on|going forward)\b",
+    r"^(?:(?:please|also|and|no|ok|okay|important|note)[,:]? )*(?:always|never|don'?t ever|do not ever|from now on|going forward)\b",
     r"^(?:please )?remember(?: this)?:|^we(?:'ve| have)? (?:decided|agreed)\b|^(?:in|for) (?:every|all) (?:of )?(?:my )?projects?\b",
     r"^(?:请你?|請你?)?(?:记住|記住)[:,]|^(?:以[后後]|今[后後]|从现在|從現在|永远|永遠|我们决定|我們決定)|一律(?:用|使用)",
     REPLY_LANGUAGE.pattern,
+)
+DISOWNS = _any(
+    r"^(?:but )?(?:that|this|which)(?:'s| is) (?:wrong|outdated|not (?:true|right)|nonsense)\b",
+    r"^[这那這]是?(?:不对|不對|错的|錯的)",
 )
 CORRECTION = _any(
     r"^(?:no|nope|wrong|stop)\b[,.!]|\bthat(?:'s| is| was) (?:wrong|incorrect|not (?:right|what))\b|\bi (?:told you|said)\b",

@@ -16,6 +16,7 @@ from ..vault.memory import MAX_DESCRIPTION, Type
 from . import cue_table as table
 from . import odds
 from .agreement import project_details
+from .extent import end_of, start_of
 from .fact import Fact, name_for
 from .sentences import QUOTED, RETRACTION, Sentence, sentences
 
@@ -45,25 +46,32 @@ def facts(event: Event) -> list[Fact]:
     if event.role != "human" or not event.is_evidence:
         return []
     found: list[Fact] = []
-    previous: Sentence | None = None
-    corrects = False
-    for reading in readings(event.text):
+    read = [*readings(event.text)]
+    corrects, reached = False, 0
+    for number, reading in enumerate(read):
         sentence, plain = reading.sentence, reading.plain
-        if not plain:
-            previous = None
+        if not plain or sentence.start < reached:
             continue
+        previous = read[number - 1].sentence if number and read[number - 1].plain else None
         corrects = corrects or bool(table.CORRECTION.search(plain))
-        start, end, score = sentence.start, sentence.end, _score(reading)
         if RETRACTION.search(sentence.text):
             found = [fact for fact in found if previous and fact.found and fact.found.span[1] <= previous.start]
         if previous and previous.voice == "statement" and table.REMEMBER_THAT.search(plain):
             # "Keep that in mind" is said of a passing observation as often as of a rule.
             start, end, score = previous.start, previous.end, 1.0 if re.search("remember|记|記", plain) else PROPOSE
-        elif previous and score >= PROPOSE and _says_what_was_wrong(previous):
-            start = previous.start
-        if score >= PROPOSE and (fact := _fact(event, start, end, score, corrects)):
+        elif (score := _score(reading)) >= PROPOSE:
+            start = previous.start if previous and _says_what_was_wrong(previous) else start_of(sentence, previous)
+            later, opens_list = read[number + 1 : number + 50], plain.endswith(":")
+            end = end_of(event.text, sentence, [each.sentence for each in later])
+            if opens_list and any(_score(each) >= SAVE for each in later if each.sentence.end <= end):
+                continue  # Its items stand by themselves.
+            reached = end
+            if opens_list or (later and table.DISOWNS.search(later[0].plain)):
+                score = min(score, SAVE - 0.05)
+        else:
+            continue
+        if fact := _fact(event, start, end, score, corrects):
             found = [*(other for other in found if other.found and other.found.span[1] <= start), fact]
-        previous = sentence
     return sorted(found, key=lambda fact: -fact.score)[:_MAX_FACTS]
 
 

@@ -14,7 +14,8 @@ _DOCUMENT = 2500
 _LINE = re.compile(r"[^\r\n]+")
 _BULLET = re.compile(r"[\s\ufeff]*(?:(?:[-*•+]\s+(?:\[[ xX]\]\s*)?|\(?\d{1,2}(?:[)、）]|\.(?!\d))))?\s*")
 _END = re.compile(
-    r"[。！？]+[”」）]?|(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!etc)[.!?]{1,9}[\"')”]?(?=\s|$)|[?!](?=[^\x00-\x7f])"
+    r"[。！？]+[”」）]?|(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!etc)"
+    r"(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)(?<!\b[A-Z]\.[A-Z])(?<!\bapprox)(?<!\bincl)[.!?]{1,9}[\"')”]?(?=\s|$)|[?!](?=[^\x00-\x7f])"
 )
 _TAG = re.compile(r"<([A-Za-z][\w-]{0,40})(?: [^<>]{0,300})?>")
 _RULE = re.compile(r"[-=_*]{3,}$")
@@ -75,7 +76,7 @@ _ONE_OFF = re.compile(
     re.IGNORECASE,
 )
 RETRACTION = re.compile(
-    r"\b(?:scratch that|actually,? no|no,? wait|wait,? no|forget (?:that|what i said)|i take that back|i disagree)\b"
+    r"\b(?:scratch that|actually,? no|(?:no|oh|oops),? wait|wait,? (?:no|sorry)|wrong (?:repo|project|chat|window)|forget (?:that|what i said)|i take that back|i disagree)\b"
     r"|算了|当我没说|我收回",
     re.IGNORECASE,
 )
