@@ -8,6 +8,8 @@ from pathlib import Path
 
 from . import files
 
+Stamp = tuple[int, int, int]  # A file's size and times.
+
 _SETTLED = 20_000_000  # Nanoseconds. A file this new could change again without changing its times.
 
 
@@ -22,7 +24,7 @@ class Remembered:
         self._new: dict[str, tuple[int, str]] = {}
 
     def get(self, key: str, paths: Iterable[str | Path], work_out: Callable[[], str] | None) -> str:
-        stats = [*map(_stat, paths)]
+        stats = [stamp_of(path) or (-1, 0, 0) for path in paths]
         stamp = hash(tuple(stats))  # Of numbers alone, so the same in every process.
         known = self._new.get(key) or self._old.get(key)
         if known and known[0] == stamp:
@@ -44,9 +46,9 @@ class Remembered:
                 files.write_cache(self._path, kept)
 
 
-def _stat(path: str | Path) -> tuple[int, int, int]:
+def stamp_of(path: str | Path) -> Stamp | None:
     try:
         stat = os.stat(path)  # noqa: PTH116  Asked of thousands of files, and a Path costs more than the call.
     except (OSError, ValueError):
-        return -1, 0, 0
+        return None
     return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns

@@ -40,6 +40,7 @@ class Reading(NamedTuple):
     features: odds.Features  # Empty for a question or a what-if.
     weight: float = 0  # Of its cues, less its doubts.
     is_doubted: bool = False
+    length: int = 0
 
 
 def facts(event: Event) -> list[Fact]:
@@ -85,8 +86,8 @@ def readings(message: str) -> Iterator[Reading]:
     """Each sentence, with what speaks for and against keeping it."""
     found = [*sentences(message)]
     own = {each: _plain(each) for each in found if each.voice != "pasted" and len(each.text) <= _MAX_SENTENCE}
-    kinds = {each: odds.kinds_in(plain) for each, plain in own.items()}
-    everywhere = Counter(kind for each in kinds.values() for kind in each)
+    parsed = {each: odds.parse(plain) for each, plain in own.items()}
+    everywhere = Counter(kind for each in parsed.values() for kind in {*each.kinds})
     for sentence in found:
         plain, asks = own.get(sentence, ""), sentence.voice == "question"
         if not plain or sentence.voice == "what-if" or (asks and not _REQUEST.search(plain)):
@@ -96,8 +97,9 @@ def readings(message: str) -> Iterator[Reading]:
         doubts = [doubt for doubt in table.DOUBTS if doubt.pattern.search(plain)]
         weight = _weight(cues, doubts, asks)
         names = [*(each.name for each in (*cues, *doubts)), sentence.voice]
-        around = {kind for kind, times in everywhere.items() if times > (kind in kinds[sentence])}
-        yield Reading(sentence, plain, odds.features(plain, names, weight, around, len(found)), weight, bool(doubts))
+        around = {kind for kind, times in everywhere.items() if times > (kind in parsed[sentence].kinds)}
+        features = odds.features(parsed[sentence], names, weight, around, len(found))
+        yield Reading(sentence, plain, features, weight, bool(doubts), len(parsed[sentence].words))
 
 
 def _plain(sentence: Sentence) -> str:
@@ -118,7 +120,7 @@ def _score(reading: Reading) -> float:
     """Cues and odds check each other: a cue fires in many a mere task, and the odds know no grammar."""
     if not reading.features:
         return 0
-    likelihood, length = odds.likelihood(reading.features), len(odds.words_of(reading.plain))
+    likelihood, length = odds.likelihood(reading.features), reading.length
     if reading.weight >= SAVE:
         if table.OUTRIGHT.search(reading.plain) or (likelihood >= _SURE and length < _RAMBLING):
             return reading.weight

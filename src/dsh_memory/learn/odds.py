@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
+from typing import NamedTuple
 
 import msgspec
 
@@ -23,16 +24,20 @@ _WORD = rf"[{CJK}]|[a-z]+|\d+|[,:?!]"
 _ADDRESS = r"(?a)https?://\S+|@[\w./-]+|(?<![\w-])[\w-]*[/\\][\w./\\-]+|(?<![\w-])[\w-]+\.[a-z]{2,4}\b"
 
 
+class Parsed(NamedTuple):
+    words: Words
+    kinds: list[str]
+
+
 def likelihood(found: Features) -> float:
     weights = _weights()
     return 1 / (1 + math.exp(-sum(weights.get(name, 0) * value for name, value in found.items())))
 
 
-def features(plain: str, cues: Iterable[str], weight: float, around: set[str], sentences: int) -> Features:
+def features(parsed: Parsed, cues: Iterable[str], weight: float, around: set[str], sentences: int) -> Features:
     """`cues` and their `weight` are from the table; `around` has the kinds of word in the rest of the message."""
-    words = words_of(plain)
+    words, kinds = parsed
     stems = ["0" if word.isdecimal() else stem(word) if word.isascii() else word for word in words]
-    kinds = _kinds_of(words)
     pairs = (f"{kind} > {later}" for place, kind in enumerate(kinds) for later in kinds[place + 1 : place + 3])
     opening = (f"^ > {kind}" for kind in _phrases().get(_phrase_at(words, 0), ()))
     size = min(6, len(words).bit_length())
@@ -49,8 +54,9 @@ def features(plain: str, cues: Iterable[str], weight: float, around: set[str], s
     }
 
 
-def kinds_in(plain: str) -> set[str]:
-    return {*_kinds_of(words_of(plain))}
+def parse(plain: str) -> Parsed:
+    words = _words(plain)
+    return Parsed(words, _kinds_of(words))
 
 
 def _spread(group: str, names: Iterable[str], strength: float) -> Features:
@@ -59,7 +65,7 @@ def _spread(group: str, names: Iterable[str], strength: float) -> Features:
     return dict.fromkeys(distinct, strength / math.sqrt(len(distinct) + 8))
 
 
-def words_of(plain: str) -> Words:
+def _words(plain: str) -> Words:
     return tuple(re.findall(_WORD, re.sub(_ADDRESS, " address ", plain).replace("'", "")))
 
 
@@ -82,7 +88,7 @@ def _phrase_at(words: Words, place: int) -> Words:
 def _phrases() -> dict[Words, list[str]]:
     found: dict[Words, list[str]] = {}
     for kind, phrases in tomllib.loads(files(__package__).joinpath("word_kinds.toml").read_text("utf-8")).items():
-        for words in dict.fromkeys(map(words_of, phrases.split(","))):
+        for words in dict.fromkeys(map(_words, phrases.split(","))):
             found.setdefault(words, []).append(kind)
     return found
 

@@ -17,6 +17,7 @@ from msgspec import Struct
 from .. import files
 from ..errors import Busy, Unreadable
 from ..sessions.archive import Archive, Record
+from ..stamps import Stamp
 from ..vault import notes, shelf
 from ..vault.layout import USER, Vault, children
 from . import rows
@@ -32,7 +33,6 @@ HOME = "cited"  # Stands for the memories' folder in a source's name, wherever t
 _HURRY_SOURCES = 50
 
 T = TypeVar("T")
-Stamp = tuple[int, int, int]
 Track = Callable[[Sequence[Record]], Iterable[Record]]
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import Unreadable
-from ..recall.index import HOME, Stamp
+from ..recall.index import HOME
 from ..sessions.archive import Archive, Record
+from ..stamps import Stamp, stamp_of
 from ..vault import notes, shelf
 from ..vault.layout import Vault
 from ..vault.memory import Memory
@@ -36,7 +37,7 @@ class _Folder:
 
     def changed(self, reported: set[str] | None) -> list[str]:
         """The names of those that have changed, of the reported ones or else of all."""
-        own, before = _stamp(self._path), self._own
+        own, before = stamp_of(self._path), self._own
         self._own = own
         names = self._wanted(name for parent, name in map(os.path.split, reported or ()) if parent == self._path)
         # A write of ours renames a file, which the folder shows at once, even if the report of it is still on its way.
@@ -44,7 +45,7 @@ class _Folder:
             names = {*self.stamps}
             with suppress(OSError):
                 names |= self._wanted(os.listdir(self._path))  # noqa: PTH208  A Path for each would cost more.
-        now = {name: _stamp(f"{self._path}{os.sep}{name}") for name in names}
+        now = {name: stamp_of(f"{self._path}{os.sep}{name}") for name in names}
         changed = [name for name, stamp in now.items() if stamp != self.stamps.get(name)]
         for name in changed:
             self.stamps.pop(name, None)
@@ -138,12 +139,12 @@ class Mirror:
         """Notes, proposals and the rest, which are read when a page needs them."""
         vault = self._vault
         # Every transaction changes `local` at once.
-        others, before = [_stamp(str(folder)) for folder in (vault.local, vault.inbox)], self._others
+        others, before = [stamp_of(folder) for folder in (vault.local, vault.inbox)], self._others
         self._others = others
         is_touched = others != before or any(f"{os.sep}.git" not in path for path in reported or ())
         if not is_touched and reported is not None:
             return False
-        found = {name: stamp for name, entry in notes.scan(vault) if (stamp := _stamp(entry.path))}
+        found = {name: stamp for name, entry in notes.scan(vault) if (stamp := stamp_of(entry.path))}
         if found == self._notes:
             return is_touched
         stamps = self.stamps | found
@@ -161,11 +162,3 @@ class Mirror:
                 self._records[key] = record
             self.removals += not record
         return bool(changed)
-
-
-def _stamp(path: str) -> Stamp | None:
-    try:
-        stat = os.stat(path)  # noqa: PTH116
-    except OSError:
-        return None
-    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -152,7 +153,8 @@ class Meaning:
         texts = {row.id: text_of(row) for row in rows if row.role != "tool"}
         known = self._vectors.of_texts(texts.values())
         lacking = (row for row in rows if row.id in texts and texts[row.id] not in known)
-        fill(known, (texts[row.id] for row in lacking if self.may_see(row.project)), self._model.embed, _UNSAVED)
+        allowed = (texts[row.id] for row in lacking if self.may_see(row.project))
+        fill(known, islice(allowed, _UNSAVED), self._model.embed)
         names = [name for name, text in texts.items() if text in known]
         return names, _normalised(np.array([known[texts[name]] for name in names], np.float32, ndmin=2))
 

@@ -37,11 +37,9 @@ def packed(keys: Sequence[tuple[int, int, int, int]], vectors: NDArray[Any]) -> 
     return Part(np.array(keys, np.uint64), whole.astype(np.int8), np.maximum(np.linalg.norm(whole, axis=1), 1))
 
 
-def fill(
-    known: dict[str, NDArray[Any]], texts: Iterable[str], embed: Callable[[list[str]], Floats], most: int | None = None
-) -> list[str]:
+def fill(known: dict[str, NDArray[Any]], texts: Iterable[str], embed: Callable[[list[str]], Floats]) -> list[str]:
     """Add the vectors of texts that lack one, and return those texts."""
-    new = [text for text in dict.fromkeys(texts) if text not in known][:most]
+    new = [text for text in dict.fromkeys(texts) if text not in known]
     known.update(zip(new, embed(new) if new else (), strict=True))
     return new
 

@@ -173,11 +173,13 @@ def _drop_deleted(staged: Transaction, names: list[str]) -> list[str]:
     """A new remote has no history to show that a memory was deleted, so a machine that lagged would bring it back."""
     vault, dropped = staged.vault, []
     named = [name for name in names if name.startswith("cited/") and name.lower().endswith(".md")]
-    decisions = Decisions(vault) if named else None
+    if not named:
+        return []
+    decisions = Decisions(vault)
     for name in named:
         with suppress(Unreadable):
             memory = shelf.read_file(local.path_of(vault, name))
-            if memory and decisions and decisions.on(deleted_key(memory)):
+            if memory and decisions.on(deleted_key(memory)):
                 dropped += [name, *(f"evidence/{each.excerpt}.json" for each in memory.citations)]
     for name in filter(local.is_ours, dropped):
         staged.write(local.path_of(vault, name), None)
