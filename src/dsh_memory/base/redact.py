@@ -3,7 +3,7 @@
 After changing what counts as a secret, raise `READING` in `sessions/revision.py`, so that the archive is masked again.
 """
 
-from .secrets import Span, by_name, by_place, by_shape
+from .secrets import Span, by_company, by_name, by_place, by_shape
 
 MARK = "[redacted]"
 _SHORTEST = 6  # No shorter text holds both a secret and a sign of one.
@@ -20,7 +20,9 @@ def secrets_in(text: str) -> list[Span]:
         return []
     lower = text.replace("İ", "I").lower()  # That is the only letter which would become two, and shift the rest.
     spans: list[Span] = []
-    for start, end in sorted([*by_shape.find(text, lower), *by_place.find(text, lower), *by_name.find(text, lower)]):
+    for start, end in sorted(
+        span for way in (by_shape, by_place, by_name, by_company) for span in way.find(text, lower)
+    ):
         if spans and start <= spans[-1][1]:
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         elif text[start:end] != MARK:

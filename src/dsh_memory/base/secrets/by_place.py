@@ -68,6 +68,8 @@ _TOKENS = (
     ("hook hooks&hooks. webhooks webhookb2", r"(?:hooks\.slack\.com/\w+|hooks\.zapier\.com/hooks/catch|/(?:api/webhooks|webhookb2|bot/v2/hook))/(?P<bare>[\w/@-]{16,})"),
     ("hook&:// hooks&:// webhook webhooks", r"://[^\s?]{1,200}?/(?:web|build_)?hooks?/(?P<bare>[\w-]{20,})"),
     ("apr1 2a&$2a$ 2b&$2b$ 2y&$2y$ 6&$6$ argon2i argon2id", r"\$(?:apr1|2[aby]|6|argon2\w+)\$(?P<bare>[\w./$=,+]{20,200})"),  # Hashes of passwords.
+    ("link&/link/ subscribe&/subscribe/ invite&/invite/ reset&/reset magic&/magic verify&/verify/ token&/token/", r"://[^\s?]{1,200}?/(?:link|subscribe|invite|reset(?:-password)?|magic(?:-link)?|verify|token)/(?P<bare>[A-Za-z0-9]{16,})"),  # Whoever has the link may enter.
+    ("key&- license&- licence&- serial&- code&- &激活码 &序列号", r"(?:\b(?:key|licen[cs]e|serial|code)\b|激活码|序列号)[^\n]{0,40}?(?<![\w-])(?![0-9a-f]{8}-)(?P<bare>(?-i:[A-Z0-9]{4,8}(?:-[A-Z0-9]{4,8}){2,7}))(?![\w-])"),
     ("infura alchemy ftqq", r"(?:infura\.io/v3|alchemy\.com/v2|ftqq\.com)/(?P<bare>[\w-]{20,})"),
 )  # fmt: skip
 # With any other program, `-p` is a password if there is a user beside it and it is not a port or a path.

@@ -13,7 +13,7 @@ _PREFIXES = tuple(
     xoxa- xoxb- xoxc- xoxd- xoxe- xoxe. xoxp- xoxr- xoxs- xapp- SG. ya29. GOCSPX- AIza AQVN LTAI AKID AKLT ABSK
     shpat_ shpca_ shppa_ shpss_ sq0atp- sq0csp- EAAA EAAB EAAC EAAG dop_v1_ doo_v1_ dor_v1_ dckr_pat_ dp.pt. dp.st. dp.sa.
     hvs. hvb. hvr. lin_api_ lin_oauth_ ntn_ figd_ PMAK- NRAK- NRII- ATATT ATBB ATCTT pul- pscale_ sntrys_ sntryu_ squ_ sqp_
-    sqa_ rubygems_ xkeysib- xsmtpsib- tskey- fo1_ fm2_ nfp_ rnd_ vcp_ napi_ phx_ ops_ CCIPAT_ bkua_ AKCp cmVmdGtu dt0c01.
+    sqa_ rubygems_ xkeysib- xsmtpsib- tskey- fo1_ fm2_ nfp_ rnd_ vcp_ napi_ phx_ ops_ CCIPAT_ CFPAT- bkua_ AKCp cmVmdGtu dt0c01.
     AGE-SECRET-KEY- sl. re_ key- secret_ HRKU- waka_ tfp_ pnu_ sgp_ cio oy2 dapi
     """.split()
 )
