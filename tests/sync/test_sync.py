@@ -287,6 +287,35 @@ def test_a_new_remote_does_not_bring_back_what_was_deleted(home, machines, laggi
 
 
 @pytest.mark.parametrize("lagging_first", [False, True])
+def test_a_new_remote_does_not_take_back_a_move_an_undo_or_a_rewording(home, machines, lagging_first):
+    a, b, _ = machines
+    blog = checkout(home, "blog", "git@example.org:me/blog.git")
+    a("remember", "Posts are in Markdown.", "--name", "posts", *blog)
+    a("remember", "Wombats sign the releases.", "--name", "moved")
+    a("remember", "Quokkas review the docs.", "--name", "reworded")
+    a("remember", "Numbats run the tests.", "--name", "restored")
+    a("remember", "Bilbies run the tests.", "--name", "restored")
+    a("remember", "Dingos write the changelog.", "--name", "undone")
+    settle(a, b)
+    a("undo")
+    a("undo")
+    a.sync()
+    a("move", "moved", "--to", "blog")
+    a("remember", "Possums review the docs.", "--name", "reworded")
+    b("remember", "Echidnas answer the tickets.", "--name", "unsynced")
+    due = a.bodies() | {"unsynced": "Echidnas answer the tickets."}
+    git(home, "init", "--bare", "new.git")
+    a.remote = b.remote = home / "new.git"
+    settle(*((b, a) if lagging_first else (a, b)), b)
+    assert b.bodies() == due
+    assert sorted(due) == ["restored", "reworded", "unsynced"]
+    assert sorted(b.bodies(*blog)) == ["moved", "posts"]
+    b("move", "moved", "--to", "shop", *blog)  # Once every machine has joined, an old version may come back.
+    settle(b, a)
+    assert "moved" in a.bodies()
+
+
+@pytest.mark.parametrize("lagging_first", [False, True])
 @pytest.mark.parametrize("erasure", [("delete", "never-use-wombats"), ("purge", "--project", "shop")])
 def test_a_new_remote_does_not_bring_back_an_erased_name_in_the_log(home, logs, machines, erasure, lagging_first):
     a, b, _ = machines

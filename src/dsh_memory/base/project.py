@@ -1,4 +1,7 @@
-"""This module finds the project of a working directory. It reads git's files itself, so git need not be installed."""
+"""This module finds the project of a working directory.
+
+It reads git's files itself, so git need not be installed, except to name the branch of a repository with a reftable.
+"""
 
 import os
 import re
@@ -6,7 +9,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 
 from msgspec import Struct
 
-from . import files
+from . import files, repository
 from .text import digest
 
 _ORIGIN = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.IGNORECASE)
@@ -58,7 +61,14 @@ class Checkout(Struct, frozen=True):
     @property
     def branch(self) -> str | None:
         head = _read(Path(self.git_folder, "HEAD")) if self.git_folder else ""
+        if head == "ref: refs/heads/.invalid":  # It keeps its references in a reftable, which only git can read.
+            return repository.branch(self.top)
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+
+    @property
+    def head_files(self) -> list[Path]:
+        """Return the files of which one changes when another branch is checked out."""
+        return [Path(self.git_folder, name) for name in ("HEAD", "reftable/tables.list")] if self.git_folder else []
 
     def worktrees(self) -> list[str]:
         """Return the top folders of the linked worktrees, including removed ones that git still lists."""

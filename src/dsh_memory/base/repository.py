@@ -37,6 +37,12 @@ def branches(root: str) -> set[str] | None:
     return None if refs is None else {re.sub(r"^refs/(?:heads|remotes/[^/]+)/", "", ref) for ref in refs.split()}
 
 
+def branch(root: str) -> str | None:
+    """Return the branch that is checked out, or None if there is none or git cannot say."""
+    head = (_git(root, 2, "symbolic-ref", "--quiet", "HEAD") or "").strip()
+    return head.removeprefix("refs/heads/") if head.startswith("refs/heads/") else None
+
+
 def first_commit(root: str, seconds: float) -> str:
     """Return the commit with which the current branch's history begins, or an empty text if git cannot say."""
     return (_git(root, seconds, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or "").strip()

@@ -88,11 +88,11 @@ class Staleness:
         self._remembered.save(whole=not self._hurry)
 
     def _was_tracked(self, root: str, path: str, since: int) -> bool:
-        git = identify(root).git_folder
+        checkout = identify(root)
 
         def ask() -> str:
             seconds = 1 if self._hurry else 20
             return "yes" if repository.was_tracked(root, path, since, seconds) else ""
 
-        head_files = [f"{git}/{name}" for name in ("HEAD", "logs/HEAD")]
-        return bool(git and self._remembered.get(digest(root, path, str(since)), head_files, ask))
+        head_files = [*checkout.head_files, Path(checkout.git_folder, "logs", "HEAD")]
+        return bool(checkout.git_folder and self._remembered.get(digest(root, path, str(since)), head_files, ask))

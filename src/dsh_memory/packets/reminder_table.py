@@ -134,7 +134,7 @@ def _git_files(cwd: str) -> list[Path]:
     if not isinstance(path, Path):
         return []
     above = [each for each in (path, *path.parents) if not checkout.in_git or each.is_relative_to(checkout.top)]
-    own = [Path(checkout.git_folder, name) for name in ("HEAD", "config")] if checkout.in_git else []
+    own = [*checkout.head_files, Path(checkout.git_folder, "config")] if checkout.in_git else []
     return [*(folder / ".git" / "HEAD" for folder in above), *own, Path(checkout.root, ".git", "config")]
 
 

@@ -116,7 +116,9 @@ MADE_BY_SETUP = Kind("made", MACHINE, "Which of a host's files `setup` made.", _
 
 STORE_ID = Kind("id", LOCAL, "The id by which the store and its state folder find each other.", _RECORD, NO_WORDS)
 KEPT_MODES = Kind("modes", LOCAL, "A second record of the sessions' modes.", _RECORD, NO_WORDS)
-SYNC_POSITION = Kind("sync.json", LOCAL, "The remote, and the last commit that was merged.", _RECORD, NO_WORDS)
+SYNC_POSITION = Kind(
+    "sync.json", LOCAL, "The remote, the last commit that was merged, and hashes of synced files.", _RECORD, NO_WORDS
+)
 SYNC_CLONE = Kind("sync.git", LOCAL, "A bare clone of the remote.", "Every sync fetches first.", CLONE)
 SYNC_WORK = Kind("sync.work", LOCAL, "The clone while a sync uses it.", "It lasts for one sync.", WHEN_IDLE)
 SYNC_LOCK = Kind("sync.lock", LOCAL, "The lock that a sync holds.", _LOCK, NO_WORDS)

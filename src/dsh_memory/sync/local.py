@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ..base import files
@@ -37,8 +38,8 @@ def canonical(data: bytes | None) -> bytes | None:
     return data and data.replace(b"\r\n", b"\n")
 
 
-def tree(vault: Vault) -> git.Tree:
-    """Return the blob name of every file that syncs, which is empty for a file that is too large.
+def tree(vault: Vault) -> dict[str, git.Blob]:
+    """Return the blob names of every file that syncs, which are empty for a file that is too large.
 
     Only a file that has changed is read.
     """
@@ -46,12 +47,13 @@ def tree(vault: Vault) -> git.Tree:
 
     def blob(path: str) -> str:
         is_readable = files.size_of(Path(path)) <= notes.MAX_NOTE
-        return git.blob(canonical(Path(path).read_bytes()) or b"") if is_readable else ""
+        return " ".join(git.Blob.of(canonical(Path(path).read_bytes()) or b"")) if is_readable else ""
 
     for folder in FOLDERS:
         for name, path in _walk(str(vault.home if folder == "cited" else vault.root / folder), folder):
             if is_ours(name):
-                found[name] = remembered.get(name, [path], lambda path=path: blob(path))  # type: ignore[misc]
+                # An earlier release kept one hash under the bare name.
+                found[name] = git.Blob(*remembered.get(f"/{name}", [path], partial(blob, path)).split())
     remembered.save()
     return found
 

@@ -78,6 +78,8 @@ class Merger:
             self._set_aside(later, old, None, "deleted on one machine, and reworded")
             return None
         earlier = versions[0]
+        if old is None and earlier.created_at == later.created_at and earlier.wordings[-1] in later.earlier:
+            return later.original  # It is what the later one was made from, and a new remote has no history to say so.
         if is_reworded(earlier) and wording_hash(earlier) != wording_hash(later):
             self._set_aside(earlier, old, later, "worded so on one machine, and later differently")
             return later.original

@@ -10,7 +10,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+import msgspec
+from msgspec import Struct, field
 
 from ..base import files
 from ..base.errors import BadInput, Error, ReadOnly, Unreadable
@@ -29,6 +30,7 @@ from . import clone_folder, git, local, orphans, outgoing, projects
 from .clone_folder import Borrowed
 from .git import Clone, GitFailed, Tree
 from .merge import Merger
+from .versions import Versions
 
 _TRIES = 5
 
@@ -38,6 +40,8 @@ class _State(Struct):
     branch: str = ""
     base: str = ""  # The last commit of which the store has everything.
     pushing: list[str] = []  # Commits that may have arrived since, though we never heard so.
+    is_joining: bool = False  # Whether the remote has yet to get what this machine had before it knew of it.
+    versions: Versions = field(default_factory=Versions)
 
 
 class Synced(Struct):
@@ -97,18 +101,21 @@ def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], 
     since = next((commit for commit in known if clone.leads_to(commit, tip)), "")
     theirs = _ours_of(clone.tree(tip))
     base = theirs if since == tip else _ours_of(clone.tree(since))
+    is_joining = not since or (state.is_joining and since not in state.pushing)
+    state = _State(url, state.branch, tip, state.pushing if state.base == tip else [], is_joining, state.versions)
     if since != tip:
         _prepare(vault, clone, base, theirs)
-        _pull(vault, clone, base, theirs, _State(url, state.branch, tip), done)
+        _pull(vault, clone, base, theirs, clone.brought_along(since, tip) if since else {*theirs}, state, done)
     follow_joins(vault)
-    state = _State(url, state.branch, tip, state.pushing if state.base == tip else [])
     with transaction(vault, "sync") as staged:
-        ours = local.tree(vault)
+        state.versions.update(blobs := local.tree(vault))
+        ours = clone.names_of(blobs)
         for name in _drop_deleted(staged, [*(ours.keys() - theirs.keys()), *done.pulled]):
             ours.pop(name, None)
         for name in orphans.drop_erased(staged, ours):
             del ours[name]
         changes, done.skipped = outgoing.changes(vault, ours, theirs)
+        state.is_joining &= bool(changes)
         _save(staged, state)
     try:
         outgoing.refuse_secrets(clone, changes, theirs, allowed)
@@ -116,7 +123,7 @@ def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], 
         pulled = f". Pulled {count(len(done.pulled), 'file')} first" if done.pulled else ""
         raise Error(f"{error}{pulled}") from None
     if changes:
-        state.pushing.append(tip := clone.commit(tip, changes))
+        state.pushing.append(tip := clone.commit(tip, changes, is_joining=state.is_joining))
         with transaction(vault, "sync") as staged:
             _save(staged, state)
         try:
@@ -150,7 +157,8 @@ def _prepare(vault: Vault, clone: Clone, base: Tree, theirs: Tree) -> None:
     projects.agree(vault, bindings, {Path(name).stem for name in base if name.startswith(".dsh-memory/projects/")})
 
 
-def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, state: _State, done: Synced) -> None:
+def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, brought: set[str], state: _State, done: Synced) -> None:
+    """Merge the remote's changes into the store. The files in `brought` may be older than ours."""
     names = sorted(filter(local.is_portable, {name for name, _ in base.items() ^ theirs.items()}))
     blobs = clone.read({tree[name] for tree in (base, theirs) for name in names if name in tree})
 
@@ -160,8 +168,11 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, state: _State, d
     # It leaves nothing in the history: an undo would spread to every machine, and keep what another has deleted.
     with transaction(vault, "sync") as staged:
         merger = Merger(lambda name: staged.read(local.path_of(vault, name)) or of(theirs, name))
-        merged, is_mixed = {}, False
-        for name in names:
+        merged, is_mixed, outdated = {}, False, set[str]()
+        if arrived := {name: of(theirs, name) or b"" for name in brought.intersection(names, theirs)}:
+            state.versions.update(local.tree(vault))
+            outdated = state.versions.outdated(arrived)
+        for name in (each for each in names if each not in outdated):
             old, mine, other = (
                 of(base, name),
                 local.canonical(staged.read(local.path_of(vault, name))),
@@ -172,6 +183,7 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, state: _State, d
             if other != old and (other != mine or (name == notes.RULES and old)):
                 is_theirs = (mine == old or is_blank) and not projects.has_lost_marks(name, mine, other)
                 merged[name] = other if is_theirs else merger.merge(name, old, mine, other)
+                state.versions.pulled(name, mine, merged[name])
                 is_mixed |= name in (notes.RULES, notes.CORE_RULES) and mine != old and not is_blank
         for name, data in (merged | dict.fromkeys(filter(local.is_ours, merger.orphans))).items():
             path = local.path_of(vault, name)
@@ -281,4 +293,4 @@ def _state(vault: Vault) -> _State:
 
 
 def _save(staged: Transaction, state: _State) -> None:
-    staged.write(kinds.SYNC_POSITION.within(staged.vault.local), files.pretty_json(state))
+    staged.write(kinds.SYNC_POSITION.within(staged.vault.local), msgspec.json.encode(state, order="deterministic"))
