@@ -49,7 +49,9 @@ def _value(text: str, name_start: int, name_end: int, kind: str) -> Span | None:
     start, how = _link(name, rest)
     if not how:
         return None
-    start += rest.startswith(("“", "「", "‘", "【"), start)
+    if how == "beside" and (name == "passwd" or name.startswith(".")):
+        return None  # It is a command, or a field in a template.
+    start += rest.startswith(("“", "（", "「", "‘", "【"), start)
     if quoted := re.match(_QUOTED, rest[start:]):
         is_secret = _is_secret_in_quotes(quoted[2], name, kind, how)
         return (name_end + start + quoted.start(2), name_end + start + quoted.end(2)) if is_secret else None
@@ -109,7 +111,11 @@ def _link(name: str, rest: str) -> tuple[int, str]:
         if not rest[found.end() :].startswith(("\n", "\r", ">-", "|\n", "|-")):
             is_tight = found["sign"] == "=" and " " not in found[0]
             return found.end(), "=" if is_tight else ":" if found["sign"] in ":：" else "code"
-        next_line = re.match(r"[>|]?-?\s{1,40}(?:```\w*\s+)?(?=\S+[ ]*(?:[\r\n]|$))", rest[found.end() :])
+        # The next line may as well be the next setting.
+        next_line = re.match(
+            r"[>|]?-?\s{1,40}(?:```\w*\s+)?(?![A-Z_]{2,60}=|[a-z_.]{2,60}[=:])(?=\S+[ ]*(?:[\r\n]|$))",
+            rest[found.end() :],
+        )
         return (found.end() + next_line.end(), "beside") if next_line else (0, "")
     if found := re.match(_HOLDS, rest):
         return found.end(), "argument" if found[0].rstrip().endswith(("(", ",")) else "="
@@ -216,5 +222,5 @@ def _is_identifier(value: str) -> bool:
 def _repeats_name(value: str) -> bool:
     """Tell whether a value is itself the name of a secret, as in `password=db_password` or `"header": "x-api-key"`."""
     words = words_of(value)
-    is_name = bool(re.fullmatch(r"[A-Za-z_.:-]+", value)) and bool(words)
+    is_name = bool(re.fullmatch(r"[A-Za-z_.:/-]+", value)) and bool(words)
     return is_name and words[-1] in ("password", "passwd", "pwd", "pass", "pw", "token", "key", "hash", "name", "field")

@@ -33,7 +33,7 @@ _PRIVATE_KEY = r"""(?x)
     (?: (?:[A-Za-z0-9+/=\s\\:,."'>#]|-(?!---))*+ -{4,5}[ ]?END[A-Z0-9 ]+-{4,5} | (?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,})+ )
     """
 # Hexadecimal digits, or fewer characters, may as well be a hash or an id. They count when one of these words is near.
-_NEAR = r"(?<![a-z])(?:(?:api|access|secret|license|licence|this|my|new|the)[ _-]?key|token|secret|password|credential)s?(?![\w./(-])|密钥|密鑰|秘钥|令牌|密码|login $"
+_NEAR = r"(?<![a-z])(?:(?:api|access|secret|license|licence|this|my|new|the)[ _-]?key|token|secret|password|credential|sk)s?(?![\w./(-])|密钥|密鑰|秘钥|令牌|密码|login $"
 _CALLED = r"[`'\" ]*(?:is |as |for |into |<-|\(|#|//|\||这?是|，)"  # What follows says what it is.
 _ID = r"(?-i:/?[a-z]{4,}/)|0x|ssh-|AAAA[BCE]|(?:sha\d*|pk|pub|id|msg|req|resp|call|toolu|srvtoolu|chatcmpl|file|run|cs|pi|evt|test|rs|fc|[0-9a-f]{8})[_-]"
 _PUBLIC = r"(?:\b|_)(?:ids?|pub|public\w*|sheet|spreadsheet|doc|folder|address|wallet|cid|cursor|site_?key|base64|sha\d+|\w*sum|ssh)(?:\b|_)|\b[a-z]\d:$|地址|公钥"
@@ -46,7 +46,8 @@ def find(text: str, lower: str) -> Iterator[Span]:
         yield from (found.span() for found in re.finditer(_PRIVATE_KEY, text))
     passed = 0
     for found in re.finditer(r"[A-Za-z0-9_.~+/-]{20,}", text):
-        if not any(map(found[0].__contains__, "0123456789")) and sum(map(str.isupper, found[0])) < 6:
+        is_plain = not any(map(found[0].__contains__, "0123456789")) and sum(map(str.isupper, found[0])) < 6
+        if is_plain and not found[0].startswith("sk-"):
             continue  # It is a path or a name, as nearly all are.
         start = found.start() + (text[found.start() - 1 : found.start() + 1] in ("\\n", "\\t"))
         for part in re.compile(r"[A-Za-z0-9_.~-]{20,}").finditer(text, start, found.end()):
@@ -78,7 +79,7 @@ def _has_known_beginning(run: str) -> bool:
     if not run.startswith(_PREFIXES):
         named = re.match(_SELF_NAMED, run)
         return is_random(named[1]) if named else False
-    if run.startswith(("sk-", "sk_")) and re.search(r"[A-Za-z][A-Za-z0-9]{14}[0-9]", run):
+    if run.startswith(("sk-", "sk_")) and re.search(r"[A-Za-z][A-Za-z0-9]{14}[0-9]|[A-Za-z]{32}", run):
         return True
     # The shortest beginnings are also those of ordinary names, so a long unbroken part must follow.
     is_weak = run.startswith(("sl.", "re_", "key-", "secret_", "cio", "oy2", "dapi", "ops_", "fw_", "rnd_"))
@@ -108,10 +109,13 @@ def _is_said_to_be_secret(lower: str, start: int, run: str) -> bool:
     before, after = lower[max(0, start - _REACH) : start], lower[end : end + _REACH].partition("\n")[0]
     around = f"{before} {after}"
     if not any(
-        word in around for word in ("key", "token", "secret", "password", "credential", "login", "密", "秘", "令")
+        word in around
+        for word in ("key", "token", "secret", "password", "credential", "login", "sk ", "密", "秘", "令")
     ):
         return False
-    if before.endswith(("\\", "@", "#", "=")) or re.match(r"[a-z]{2,8}[_-]|[0-9a-f]{8}-|.*(?:/|\.[a-z]{1,5}$)", run):
+    if before.endswith(("\\", "@", "#", "=")) or re.match(
+        r"0x\w{40}$|[a-z]{2,8}[_-]|[0-9a-f]{8}-|.*(?:/|\.[a-z]{1,5}$)", run
+    ):
         return False  # It is part of a path, an id, or the value of some other name.
     if re.search(r"""\w["']: ?["']$""", before) or not re.search("[A-Za-z0-9]{16}", run):
         return False

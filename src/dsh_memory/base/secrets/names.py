@@ -66,6 +66,8 @@ def _kind(name: str, before: str) -> str | None:
     words = words_of(name)
     while len(words) > 1 and (words[-1] in _SUFFIXES or words[-1].isdigit()):
         words.pop()
+    if "public" in words and words[-1] in ("key", "token") and "key" in words:
+        return None
     last, earlier = words[-1], words[:-1] or words_of(before)[-1:]
     previous = earlier[-1] if earlier else ""
     if last.endswith(("password", "passwd", "passphrase", "passcode", "pwd", "pw")) or last in ("psk", "mnemonic"):
@@ -79,6 +81,8 @@ def _kind(name: str, before: str) -> str | None:
     if last.endswith(("token", "key")):
         if name == "key" and before.endswith('"'):
             return None  # In JSON, ours included, this is nearly always the key of a record.
+        if name == "key" and previous in ("rsa", "dsa", "eddsa", "ecdsa", "gpg", "pgp"):
+            return None  # What follows is its fingerprint. The key itself is known by its shape.
         if previous in _PLAIN_KEYS and (last, previous) != ("token", "session"):
             return None
         if last.endswith("token"):

@@ -27,10 +27,11 @@ _REFERENCE = r"""(?xa)
     \$[{(] | \$(?:env:\w+|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*\d?|[A-Z][a-z][A-Za-z]*|\d)(?:$|[-/.:\[\\]) | [#%]?\{[{\w.\[\]'" ]*(?:\}|$) | \{[{%]
     | <[\w /.-]*(?:>|$) | %(?:\w+%|\(\w+\)s|[a-z])$ | \[(?:[A-Za-z _]*\]|$) | \(\(?[a-z _-]*(?:\)|$) | !(?:Ref|Sub|GetAtt|ImportValue)$ | (?:required|nullable|sometimes)\| | [:@&*!?]{1,2}[a-z_.]+(?:[A-Z][a-z]{2,})*$
     | (?:~|\.\.?|[A-Za-z]:)[/\\] | /[a-z._][a-z0-9._-]*(?:/|$) | --?[a-z][a-z-]*(?:=|$) | [a-z][a-z+]{1,12}:// | (?:arn|env|file|vault|ssm):
+    | \| | 0x[0-9a-fA-F]{40}$ | (?:Read|Get|New|Convert\w*|Import|Invoke)-[A-Z][A-Za-z]+$
     | [A-Z][A-Z0-9]*(?:_[A-Z]+\d?)+$ | __\w+__$ | [\w/.-]+\.(?:txt|json|pem|key|ya?ml|env|p12|pub|py|[jt]s|go|md)$
     """
 # Random characters after one of these words are an id or a hash.
-HARMLESS = r"(?:\b(?:commit|sha\d*|md5|hash|digest|checksum|fingerprint|integrity|public|pub|request|trace|session|in|at|of|from|page|next|branch|version|etag|nonce)|id|ssh-\w+|提交|哈希)(?: is)?\W{0,6}$"
+HARMLESS = r"(?:\b(?:commit|sha\d*|md5|hash|digest|checksum|fingerprint|integrity|public|pub|request|trace|session|in|at|of|from|page|next|branch|version|etag|nonce|boundary|contract|address)|id|ssh-\w+|提交|哈希|指纹|地址)(?: is|[ ]?[是为為])?\W{0,6}$"
 _UNSPEAKABLE = "[^aeiouy]{6}|q[^uil]|j[^aeious]|v[^aeiouysg]|z[^aeiouyzhl]|[^aeiouyn]x[^aeiou]|^[^aeiouy]{4}"
 _CODE = r"(?a)[&*]?[A-Za-z_]+(?:\d{1,3}[a-z_]*)?(?:(?:[?!]?\.|::|->)[A-Za-z_]+\d{0,3})*(?:[(\[<{](?:[\w\"'$&()\[\]{}]|$)|(?:\??\.|::|->)[A-Za-z_]+\d?!?$)"
 
@@ -119,6 +120,11 @@ def is_code(value: str) -> bool:
         return False
     # A password may have a dot or a bracket too, but then it seldom begins with a word.
     first = re.split(r"\W", found[0].lstrip("&*"))[0]
+    is_spelled_with_digits = re.search(r"[A-Za-z][0134][a-z]", first) and not re.search(
+        r"(?i)[(\[]|pass|pw|key|token|secret", value
+    )
     return (
-        (first.islower() and (first.isalpha() or value[len(first) :].startswith("("))) or not is_random(first)
-    ) and not re.search(r"[!@#%^]\w|\d!$", value)
+        not is_spelled_with_digits
+        and ((first.islower() and (first.isalpha() or value[len(first) :].startswith("("))) or not is_random(first))
+        and not re.search(r"[!@#%^]\w|\d!$", value)
+    )
