@@ -79,6 +79,16 @@ def test_a_missing_damaged_or_foreign_index_is_made_again_without_loss(cli, inde
     assert sorted(cli.found("zebra")) == ["Zebra note", "Zebra session"]
 
 
+def test_another_stemmer_has_the_index_made_again(cli, indexed, state):
+    manifest = state / "index" / "manifest.json"
+    before = json.loads(manifest.read_bytes())
+    cli.found("zebra")
+    assert json.loads(manifest.read_bytes())["folder"] == before["folder"]
+    manifest.write_bytes(json.dumps(before | {"stemmer": "2.0.1 1000"}).encode())
+    assert sorted(cli.found("zebra")) == ["Zebra note", "Zebra session"]
+    assert json.loads(manifest.read_bytes())["folder"] != before["folder"]
+
+
 def test_while_another_process_writes_the_index_a_hand_edit_still_shows(cli, indexed, notes, state):
     with files.locked(state / "locks" / "index.lock", "testing"):
         notes.day("2026-03-02", Note="Zebra edited")

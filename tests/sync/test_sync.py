@@ -286,6 +286,22 @@ def test_a_new_remote_does_not_bring_back_what_was_deleted(home, machines, laggi
     assert sorted(b.bodies()) == ["quokka", "wombat"]
 
 
+@pytest.mark.parametrize("is_remote_new", [False, True])
+def test_a_deleted_memory_is_not_merged_into_the_one_that_took_its_name(home, machines, is_remote_new):
+    a, b, _ = machines
+    a("remember", "Wombats sign the releases.", "--name", "signer")
+    settle(a, b)
+    b("pin", "signer")
+    a("delete", "signer", "--yes")
+    a("remember", "Quokkas check the tags.", "--name", "signer")
+    if is_remote_new:
+        git(home, "init", "--bare", "new.git")
+        a.remote = b.remote = home / "new.git"
+    settle(a, b)
+    assert b.bodies() == {"signer": "Quokkas check the tags."}
+    assert [name for name, data in b.files().items() if b"Wombats" in data] == []
+
+
 @pytest.mark.parametrize("lagging_first", [False, True])
 def test_a_new_remote_does_not_take_back_a_move_an_undo_or_a_rewording(home, machines, lagging_first):
     a, b, _ = machines

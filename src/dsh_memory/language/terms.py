@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import groupby
+from pathlib import Path
 
 from .lexicon import Lexicon
 
@@ -121,6 +122,15 @@ def _word_pattern(is_ascii: bool) -> re.Pattern[str]:
     """Compile the pattern of a word. The CJK ranges take milliseconds to compile, and ASCII text can do without."""
     cjk_run, letter = ("", r"[^\W_]") if is_ascii else (f"[{CJK}]+|", rf"[^\W_{CJK}]")
     return re.compile(rf"{cjk_run}[CcFf](?:\+\+|#)|\d+(?:\.\d+)+|{letter}+(?:'[A-Za-z]{{1,2}}\b)?")
+
+
+@cache
+def stemmer_mark() -> str:
+    """Return a text that changes with the stemmer, whose next release may give other stems for the same words."""
+    import Stemmer
+
+    # Several releases report one version, so the size of the library counts too.
+    return f"{Stemmer.version()} {Path(Stemmer.__file__).stat().st_size}"
 
 
 @cache

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from ..base import files
 from ..base.errors import Busy, Unreadable
+from ..language.terms import stemmer_mark
 from ..sessions.archive import Archive, Record
 from ..state import kinds
 from ..state.stamps import Stamp
@@ -44,6 +45,7 @@ class _Manifest(Struct):
     projects: set[str] = set()
     speakers: set[str] = set()
     unsettled: list[str] = []
+    stemmer: str = ""
 
     def note(self, row: Row) -> Row:
         self.projects.add(row.project)
@@ -153,7 +155,7 @@ class Index:
             stamp = stat.st_size, stat.st_mtime_ns, stat.st_ino
             if not self._opened or self._opened[0] != stamp:
                 manifest = files.read_json(path, _Manifest)
-                if manifest.version != VERSION or not manifest.folder.isalnum():
+                if (manifest.version, manifest.stemmer) != (VERSION, stemmer_mark()) or not manifest.folder.isalnum():
                     return None, None
                 with guarded():
                     self._opened = stamp, manifest, Engine(self._root / manifest.folder)
@@ -170,7 +172,7 @@ class Index:
             with suppress(Damaged):
                 return self._write(manifest, engine, track, is_new=False)
         self._clear()
-        manifest = _Manifest(VERSION, secrets.token_hex(4))
+        manifest = _Manifest(VERSION, secrets.token_hex(4), stemmer=stemmer_mark())
         files.make_folder(self._root / manifest.folder)
         with guarded():
             return self._write(manifest, Engine(self._root / manifest.folder, new=True), track, is_new=True)

@@ -24,9 +24,9 @@ from . import projects, texts
 class Merger:
     """It merges files. What cannot be kept is collected in `proposals`, and excerpts left over in `orphans`."""
 
-    def __init__(self, read: Callable[[str], bytes | None]) -> None:
+    def __init__(self, read: Callable[[str], bytes | None], is_deleted: Callable[[Memory], bool]) -> None:
         """`read` returns the content of a file by its name, from whichever side has it."""
-        self._read = read
+        self._read, self._is_deleted = read, is_deleted
         self.proposals: list[Proposal] = []
         self.orphans: set[str] = set()
 
@@ -78,6 +78,11 @@ class Merger:
             self._set_aside(later, old, None, "deleted on one machine, and reworded")
             return None
         earlier = versions[0]
+        for gone, kept in ((earlier, later), (later, earlier)):
+            if self._is_deleted(gone) and not self._is_deleted(kept):  # Another memory has taken its name since.
+                self.orphans |= {f"evidence/{each.excerpt}.json" for each in gone.citations}
+                self._set_aside(gone, old or gone, kept, "deleted on one machine, and reworded")
+                return kept.original
         if old is None and earlier.created_at == later.created_at and earlier.wordings[-1] in later.earlier:
             return later.original  # It is what the later one was made from, and a new remote has no history to say so.
         if is_reworded(earlier) and wording_hash(earlier) != wording_hash(later):

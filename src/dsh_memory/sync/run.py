@@ -5,7 +5,6 @@ the store now contains. Our own changes then go on top of that commit, so the re
 """
 
 import os
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -19,14 +18,12 @@ from ..base.redact import redact
 from ..base.text import count
 from ..changes.projects import follow_joins
 from ..state import kinds
-from ..vault import journal, lookup, note_edits, notes, rule_edits
-from ..vault import memory as memory_file
+from ..vault import journal, note_edits, notes, rule_edits
 from ..vault.bindings import Binding
-from ..vault.decisions import Decisions, log_line_key
-from ..vault.draft import Draft, deleted_key
-from ..vault.layout import FORMAT, SKELETON, Vault, children
+from ..vault.draft import Draft
+from ..vault.layout import FORMAT, SKELETON, Vault
 from ..vault.transaction import Transaction, transaction
-from . import clone_folder, git, local, orphans, outgoing, projects
+from . import clone_folder, erased, git, local, outgoing, projects
 from .clone_folder import Borrowed
 from .git import Clone, GitFailed, Tree
 from .merge import Merger
@@ -110,9 +107,9 @@ def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], 
     with transaction(vault, "sync") as staged:
         state.versions.update(blobs := local.tree(vault))
         ours = clone.names_of(blobs)
-        for name in _drop_deleted(staged, [*(ours.keys() - theirs.keys()), *done.pulled]):
+        for name in erased.drop_memories(staged, [*(ours.keys() - theirs.keys()), *done.pulled], erased.Deleted(vault)):
             ours.pop(name, None)
-        for name in orphans.drop_erased(staged, ours):
+        for name in erased.drop_excerpts(staged, ours):
             del ours[name]
         changes, done.skipped = outgoing.changes(vault, ours, theirs)
         state.is_joining &= bool(changes)
@@ -167,7 +164,10 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, brought: set[str
 
     # It leaves nothing in the history: an undo would spread to every machine, and keep what another has deleted.
     with transaction(vault, "sync") as staged:
-        merger = Merger(lambda name: staged.read(local.path_of(vault, name)) or of(theirs, name))
+        deleted = erased.Deleted(
+            vault, [of(theirs, name) or b"" for name in names if name.startswith(".dsh-memory/decisions/")]
+        )
+        merger = Merger(lambda name: staged.read(local.path_of(vault, name)) or of(theirs, name), deleted.has)
         merged, is_mixed, outdated = {}, False, set[str]()
         if arrived := {name: of(theirs, name) or b"" for name in brought.intersection(names, theirs)}:
             state.versions.update(local.tree(vault))
@@ -188,8 +188,8 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, brought: set[str
         for name, data in (merged | dict.fromkeys(filter(local.is_ours, merger.orphans))).items():
             path = local.path_of(vault, name)
             staged.write(path, data and data.replace(b"\n", note_edits.line_end(staged.read(path) or b"").encode()))
-        _drop_deleted(staged, [*merged])  # At once, so that no kill can leave a deleted memory in the store.
-        _drop_erased_log_lines(staged, [*merged])
+        erased.drop_memories(staged, [*merged], deleted)  # At once, so that no kill can leave one in the store.
+        erased.drop_log_lines(staged, [*merged])
         if is_mixed:
             with suppress(Error):
                 rule_edits.sync(staged, quietly=True)
@@ -198,43 +198,6 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, brought: set[str
         _save(staged, state)
     done.pulled += merged
     done.proposed += [proposal.id for proposal in merger.proposals]
-
-
-def _drop_deleted(staged: Transaction, names: list[str]) -> list[str]:
-    """Remove those of the named memories that are recorded as deleted, and return them with their excerpts.
-
-    A new remote has no history to show that a memory was deleted, so a machine that lagged would bring it back.
-    """
-    vault, dropped = staged.vault, []
-    named = [name for name in names if name.startswith("cited/") and name.lower().endswith(".md")]
-    if not named:
-        return []
-    decisions = Decisions(vault)
-    for name in named:
-        with suppress(Unreadable):
-            data = staged.read(path := local.path_of(vault, name))
-            memory = memory_file.parse(data, path) if data else None
-            if memory and decisions.on(deleted_key(memory)):
-                dropped += [name, *(f"evidence/{each.excerpt}.json" for each in memory.citations)]
-    for name in filter(local.is_ours, dropped):
-        staged.write(local.path_of(vault, name), None)
-    return dropped
-
-
-def _drop_erased_log_lines(staged: Transaction, merged: list[str]) -> None:
-    """Take the lines that an erasure has masked or removed, on any machine, out of every `_distill.log`."""
-    vault = staged.vault
-    # The decisions that this sync has pulled are only staged as yet.
-    paths = {*children(vault.decisions, ".jsonl"), *(local.path_of(vault, name) for name in merged)}
-    decided = b"".join(staged.read(path) or b"" for path in paths if path.parent == vault.decisions)
-    erased = {key.decode() for key in re.findall(rb"log line [0-9a-f]{32}", decided)}
-    if not erased:
-        return
-    for folder in {*lookup.folders(vault), *(name.split("/")[1] for name in merged if name.startswith("cited/"))}:
-        lines = (staged.read(log := vault.distill_log(folder)) or b"").splitlines(keepends=True)
-        kept = [line for line in lines if log_line_key(line) not in erased]
-        if kept != lines:
-            staged.write(log, b"".join(kept) or None)
 
 
 def _advance_own_branch(vault: Vault, clone: Clone, tip: str, state: _State) -> None:

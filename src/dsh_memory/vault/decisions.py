@@ -58,11 +58,15 @@ class Decisions:
                 self._read, self._by_message = {}, {}
                 break
         for path, data in current.items():
-            for line in data[len(self._read.get(path, b"")) :].splitlines():
-                with suppress(ValueError, msgspec.DecodeError):
-                    decision = msgspec.json.decode(line.decode("utf-8-sig"), type=Decision)
-                    self._by_message.setdefault(decision.message, []).append(decision)
+            self.take_in(data[len(self._read.get(path, b"")) :])
         self._read = current
+
+    def take_in(self, lines: bytes) -> None:
+        """Add the decisions in some lines of such a file."""
+        for line in lines.splitlines():
+            with suppress(ValueError, msgspec.DecodeError):
+                decision = msgspec.json.decode(line.decode("utf-8-sig"), type=Decision)
+                self._by_message.setdefault(decision.message, []).append(decision)
 
     def on(self, message: str) -> list[Decision]:
         """Return the decisions on any words of a message."""

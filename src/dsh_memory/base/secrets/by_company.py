@@ -46,6 +46,7 @@ _HARMLESS_NAME = r"""(?x)(?:^|_)(?:
     |ETAG|NONCE|CURSOR|TRACE\w*|CHARS|CHARSET|ALPHABET|GPG|CACHE|PREFIX|NAMESPACE|TREE|BLOB|AT|TIME|DATE
     )(?:_|$)"""
 _HEADING = r"(?:password|passwd|pwd|api[_ ]?key|secret|密码|密钥)(?=[ ]{0,40}[,|\t\r\n])"
+_BLANK = 5  # Characters from the end of a line to the next value, over a blank line.
 _WIDTH = 200
 
 
@@ -74,14 +75,14 @@ def _stretches(lower: str, words: tuple[str, ...]) -> Iterator[Span]:
         at = lower.find(word)
         while at >= 0:
             places.append(at)
-            at = lower.find(word, at + _REACH)
+            at = lower.find(word, at + 1)
     passed = 0
     for at in sorted(places):
         near = max(0, at - _REACH)
         start = max(passed, near, lower.rfind("\n", near, at) + 1)
         line_end = lower.find("\n", at, at + _REACH)
         # A value often has the next line to itself.
-        passed = at + _REACH if line_end < 0 else line_end + 2
+        passed = at + _REACH if line_end < 0 else line_end + _BLANK
         yield start, passed
 
 
@@ -132,6 +133,6 @@ def _in_columns(text: str, lower: str) -> Iterator[Span]:
                 if re.fullmatch(r"(?=.*[0-9])(?=.*[A-Za-z])[!-~]{6,200}", value) and not stands_in(value):
                     begins = row.start() + sum(len(cell) + 1 for cell in cells[:column]) + cells[column].index(value)
                     yield begins, begins + len(value)
-            elif not re.fullmatch(r"[-+|: ]+\s*", row[0]):  # A rule under the headings does not end the table.
+            elif not re.fullmatch(r"[-+|:\s]+", row[0]):  # A rule or a blank line does not end the table.
                 break
             passed = row.end()

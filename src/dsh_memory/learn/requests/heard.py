@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ...base import files
 from ...language.requests import requests_in
+from ...language.terms import stemmer_mark
 from ...sessions.archive import Archive, Record
 from ...sessions.session import message_key
 from ...state import forget, kinds
@@ -25,6 +26,7 @@ class _Session(Struct, array_like=True):
 class _Stored(Struct):
     version: int
     sessions: dict[str, _Session]
+    stemmer: str = ""
 
 
 class Heard:
@@ -36,7 +38,10 @@ class Heard:
         self._path = kinds.REQUESTS.within(vault.settings.state_path)
         self._watch = forget.Watch(vault.settings.state_path)
         stored = files.read_cache(self._path, _Stored)
-        self.is_rebuilt = self._has_changed = stored is None or stored.version != _VERSION
+        self.is_rebuilt = self._has_changed = stored is None or (stored.version, stored.stemmer) != (
+            _VERSION,
+            stemmer_mark(),
+        )
         self._sessions = stored.sessions if stored and not self.is_rebuilt else {}
         self._kept = Archive(vault.settings.state_path)
 
@@ -54,7 +59,7 @@ class Heard:
 
     def save(self) -> None:
         if self._has_changed:
-            files.write_cache(self._path, _Stored(_VERSION, self._sessions))
+            files.write_cache(self._path, _Stored(_VERSION, self._sessions, stemmer_mark()))
             self._watch.drop_if_outdated(self._path)
 
     def _read(self, archive: Archive, record: Record, floor: int, *, again: bool) -> list[Mention]:
