@@ -14,6 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 DSH_VERSIONS = ("0.2.1rc2", "0.1.5rc1")
 AGENTS = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3")
+NODE_AGENTS = ("@qwen-code/qwen-code@0.24.4", "@earendil-works/pi-coding-agent@1.11.0", "opencode-ai@1.19.5")
+OLDEST_NODE, NODE_PACKAGE = (22, 19), "nodejs=22.21.1"
 MAX_WORKERS = 8
 
 
@@ -33,15 +35,42 @@ def install(folder: Path, *requirements: str, stamp_name: str = "installed") -> 
     return True
 
 
-def install_agents() -> None:
-    """Install Claude Code and Codex. They are run only in a network namespace, so only on Linux."""
-    folder, npm = ROOT / ".hosts" / "npm", shutil.which("npm")
-    stamp, wanted = folder / "installed", " ".join(AGENTS).encode()
+def install_agents(name: str, agents: tuple[str, ...]) -> None:
+    """Install hosts from npm. They are run only in a network namespace, so only on Linux."""
+    folder, npm = ROOT / ".hosts" / name, shutil.which("npm")
+    stamp, wanted = folder / "installed", " ".join(agents).encode()
     if sys.platform == "linux" and npm and not (stamp.exists() and stamp.read_bytes() == wanted):
-        print(f"Installing {' and '.join(AGENTS)} into {folder.relative_to(ROOT)}", flush=True)
+        print(f"Installing {', '.join(agents)} into {folder.relative_to(ROOT)}", flush=True)
         folder.mkdir(parents=True, exist_ok=True)
-        if not subprocess.call([npm, "install", "--silent", "--ignore-scripts", "--prefix", folder, *AGENTS]):
+        if not subprocess.call([npm, "install", "--silent", "--ignore-scripts", "--prefix", folder, *agents]):
             stamp.write_bytes(wanted)
+
+
+def install_node() -> None:
+    """Put a Node.js that is new enough for Qwen Code and Pi into `.hosts`: the machine's own, or conda-forge's."""
+    folder = ROOT / ".hosts" / "node"
+    node, own, micromamba = folder / "bin" / "node", shutil.which("node"), shutil.which("micromamba")
+    if sys.platform != "linux" or is_new_enough(node):
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    if own and is_new_enough(Path(own)):
+        node.parent.mkdir(parents=True)
+        node.symlink_to(own)
+    elif micromamba:
+        print(f"Installing {NODE_PACKAGE} into {folder.relative_to(ROOT)}", flush=True)
+        only_conda_forge = "--override-channels", "--channel", "conda-forge"
+        subprocess.call([micromamba, "create", "--quiet", "--yes", "--prefix", folder, *only_conda_forge, NODE_PACKAGE])
+    if not is_new_enough(node):
+        needed = ".".join(map(str, OLDEST_NODE))
+        print(f"The tests of Qwen Code, Pi and OpenCode need Node.js {needed} or later, or micromamba, on the PATH.")
+
+
+def is_new_enough(node: Path) -> bool:
+    try:
+        version = subprocess.check_output([node, "--version"], encoding="ascii")
+    except (OSError, subprocess.CalledProcessError):
+        return False
+    return tuple(map(int, version.lstrip("v").split(".")[:2])) >= OLDEST_NODE
 
 
 def python(folder: Path) -> Path:
@@ -71,7 +100,9 @@ def main() -> int:
         # A host that could not be installed is named by its tests, which fail on Linux and skip elsewhere.
         for version in DSH_VERSIONS:
             install(ROOT / ".hosts" / f"dsh-{version}", f"deepseek-harness-sdk=={version}")
-        install_agents()
+        install_agents("npm", AGENTS)
+        install_node()
+        install_agents("npm-more", NODE_AGENTS)
         # Each real host gets a whole core, so that it meets its deadlines.
         return run(cores())
     # Some tests only wait for a lock or a deadline, and the extra worker uses that time.

@@ -32,7 +32,9 @@ def home(tmp_path, monkeypatch):
     home = tmp_path / "用户"
     (home / "shop").mkdir(parents=True)
     for name in [*os.environ]:
-        if name.startswith(("DSH_", "VAULT_", "XDG_", "OPENAI_", "GIT_", "CLAUDE", "CODEX_")) or name in (
+        if name.startswith(
+            ("DSH_", "VAULT_", "XDG_", "OPENAI_", "GIT_", "CLAUDE", "CODEX_", "QWEN_", "PI_", "OPENCODE")
+        ) or name in (
             "CI",
             "MEMORY_VAULT",
             "PYTHON",

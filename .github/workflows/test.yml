@@ -16,7 +16,10 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python scripts/test.py
-      # Claude Code and Codex are run in a network namespace, which Ubuntu allows only if told to.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      # The hosts from npm are run in a network namespace, which Ubuntu allows only if told to.
       - if: runner.os == 'Linux' && matrix.python == '3.13'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - if: matrix.python == '3.13'

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from .. import hosts
 from ..base.errors import ReadOnly
 from ..base.text import tokens
+from ..hosts.host import HOST_VARIABLE
 from ..sessions import modes
 from ..sessions.session import with_unique_id
 from ..state import contexts, usage
@@ -60,11 +61,13 @@ def over_mcp(store: Store, meta: Mapping[str, object]) -> Caller:
 
 
 def _session_of(meta: Mapping[str, object]) -> tuple[str, str]:
+    named = os.environ.get(HOST_VARIABLE, "")
+    candidates = [hosts.get(named)] if named in hosts.NAMES else hosts.every()
     # The call's own word comes first: a variable may have been inherited from another agent's shell.
-    for host in hosts.every():
+    for host in candidates:
         if host.session_meta_key and isinstance(session_id := meta.get(host.session_meta_key), str):
             return host.name, session_id
-    for host in hosts.every():
+    for host in candidates:
         if host.session_variable and (session_id := os.environ.get(host.session_variable)):
             return host.name, contexts.current(host.name, session_id)
     return "mcp", ""

@@ -40,7 +40,8 @@ def told_at(store: Store, command: str) -> str:
 def _without_hosts(folder: Path) -> Iterator[None]:
     """Hide the hosts' folders, or the page's review would read the person's real logs into the example store."""
     before = dict(os.environ)
-    os.environ.update({host.home_variable: str(folder / "no agent") for host in hosts.every()})
+    names = (name for host in hosts.every() for name in (host.home_variable, *host.log_variables))
+    os.environ.update(dict.fromkeys(names, str(folder / "no agent")))
     try:
         yield
     finally:

@@ -66,7 +66,7 @@ class HookedSession:
         packet = hot.packet(
             self._scope, hosts.get(host).budget - len(hand_off.encode()), session_id=session_id, host=host
         )
-        is_there = context.packet == digest(packet.text)
+        is_there = context.packet == digest(packet.text) and hosts.get(host).resumes_with_packet
         context.packet, context.successor = digest(packet.text), ""
         context.shown.add(packet.shown)
         contexts.write(host, session_id, context)

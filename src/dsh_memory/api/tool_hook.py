@@ -5,6 +5,7 @@ Nearly always that is nothing. Each step here imports only what it needs, so tha
 
 import os
 
+from ..hosts import REMINDED_AFTERWARDS
 from ..state import reminders as caches
 from ..state.given import Given
 from ..state.reminders import HookSettings, Reminder, Table
@@ -37,7 +38,9 @@ class HookEvent(ToolEvent):
         self.session, self.agent = text("session_id"), text("agent_id")
         self.log, self.call_id = text("transcript_path"), text("tool_use_id")
         event, response = fields["hook_event_name"], fields.get("tool_response")
-        self.may_have_passed = event == "PostToolUse"
+        self.may_stop = event == "PreToolUse"
+        self.may_remind = not (self.may_stop and host in REMINDED_AFTERWARDS)
+        self.may_have_passed = event == "PostToolUse" and host not in REMINDED_AFTERWARDS
         if event == "PostToolUseFailure":
             self.output = text("error")
         elif self.may_have_passed:
@@ -49,6 +52,7 @@ def answer(event: HookEvent, options: dict[str, str]) -> tuple[str, bool]:
     settings, table = _caches(event.cwd, options)
     given = Given(event.host, event.session, event.agent)
     due = due_at(event, table, lambda each: settings.reminds and not given.has(each.line)) if table else []
+    due = [each for each in due if (event.may_stop if each.stops else event.may_remind)]
     if not due or _has_passed(event) or (mode := _mode(event, settings)) == "off":
         return "", False
     if guard := next((each for each in due if each.stops), None):

@@ -17,7 +17,7 @@ _LINES_TRIED = 50
 def reader(path: Path, position: Position | None = None) -> Reader:
     """Open a log. Raises Unreadable for a file that is no log of a known kind."""
     position = position or Position()
-    probe, hosts = Position(), every()
+    probe, hosts = Position(), every()[::-1]  # A later host's log may resemble an earlier one's.
     resembles_plain = False
     with closing(lines(path, probe)) as rows:
         for number, line in enumerate(islice(rows, _LINES_TRIED)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..base.settings import Settings
-from . import adopt, every
+from . import adopt, every, versions
 from .hooks.installer import stray_calls
 from .installer import HostStatus
 
@@ -21,5 +21,5 @@ def check(settings: Settings) -> Health:
         installer = host.installer()
         status, found = installer.status(settings)
         hosts[host.name] = replace(status, title=host.title, present=installer.is_present())
-        problems += found
+        problems += found + (versions.too_old(host) if status.installed else [])
     return Health(hosts, [*problems, *stray_calls(), *adopt.unused(settings)])

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .installer import Installer
 
 FULL_BUDGET = 14_000
+HOST_VARIABLE = "DSH_MEMORY_HOST"  # It names the host to an MCP server that one of our plugins has started.
 
 
 class Host:
@@ -20,7 +21,11 @@ class Host:
     name = "mcp"
     title = "an agent"
     home_variable = ""  # The environment variable that moves the host's own folder.
+    log_variables: tuple[str, ...] = ()  # These move its logs out of that folder.
+    program = ""  # Its command, which prints its version for `--version`.
+    oldest = ""  # The oldest version that we support.
     budget = FULL_BUDGET  # The bytes of a hot packet that reach the model whole.
+    resumes_with_packet = True  # Whether a resumed session still has the hot packet that it was given.
     instruction_files: tuple[str, ...] = ()  # It reads these in each folder from the checkout's top down.
     advises_instruction_sizes = False  # Whether the hot packet reports how large those files are.
     finds_sessions_quickly = False  # Whether `logs_of` can do without walking through every log.

@@ -8,7 +8,7 @@ from ..base.errors import NotFound
 from ..state.activity import SETUP, Activity
 from ..vault.layout import Vault
 from ..vault.transaction import transaction
-from . import adopt, every
+from . import adopt, every, versions
 from .host import Host
 from .installer import Step
 
@@ -33,6 +33,7 @@ def install(hosts: Sequence[Host], profiles: Sequence[str], chosen: dict[str, st
     current = settings.load(chosen)[0]
     for host in hosts:
         yield from host.installer().install(profiles, dry_run=dry_run)
+        yield from (Step(f"Warning: {problem}.") for problem in versions.too_old(host, keep=not dry_run))
     done = [host for host in hosts if host.installer().status(current)[0].installed]
     if dry_run or not done:
         return

@@ -22,10 +22,11 @@ _REMINDER = re.compile(
 )
 
 
-def judged(result: Event, *, flagged: bool, exited: bool = False) -> Event:
+def judged(result: Event, *, flagged: bool, exited: bool = False, refused: bool = False) -> Event:
     """Return a tool's result with `failed` and `errors` filled in, and without the host's reminders.
 
     `flagged` says that the host marked it as an error, which DSH does not do for a command that exits with one.
+    `refused` says that a person did not allow the call, where the host has words of its own for that.
     """
     if stopped := _STOPPED.match(result.text):  # The rest only repeats a memory, which may yet be deleted.
         return replace(result.with_text(stopped[0]), failed=True, errors=("flagged", "refused"))
@@ -40,6 +41,6 @@ def judged(result: Event, *, flagged: bool, exited: bool = False) -> Event:
         has_thrown = bool(_NAMED.search(text))
     else:
         has_thrown = is_shell and ("Error:" in text or "Traceback" in text) and bool(_THROWN.search(text))
-    was_refused = flagged and _REFUSED.search(text, 0, 300)
+    was_refused = refused or (flagged and _REFUSED.search(text, 0, 300))
     found = zip(CLASSES, (flagged, exited, in_sandbox, has_thrown, was_refused), strict=True)
     return replace(result, failed=failed, errors=tuple(name for name, applies in found if applies))

@@ -4,8 +4,8 @@ from . import errors
 from .commands import Command, commands
 from .first_look import PATH_KEYS, TEXT_KEYS
 
-SHELLS = frozenset("bash pwsh powershell shell shell_command exec_command local_shell".split())
-WRITERS = frozenset("write edit multiedit notebookedit apply_patch str_replace_editor".split())
+SHELLS = frozenset("bash pwsh powershell shell shell_command exec_command local_shell run_shell_command".split())
+WRITERS = frozenset("write edit multiedit write_file notebookedit notebook_edit apply_patch str_replace_editor".split())
 STOPPED = "[memory-guard] This call was not run"  # A guard's reason begins so, and a log is searched for it.
 
 _PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")

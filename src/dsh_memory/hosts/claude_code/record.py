@@ -29,6 +29,7 @@ class ClaudeCode(Host):
     name = "claude-code"
     title = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
+    program, oldest = "claude", "2.1.139"  # Before it a hook has no `args`, so none of ours would run.
     budget = 9900  # It cuts a hook's text at 10,000 UTF-16 units.
     instruction_files = ("CLAUDE.md", "CLAUDE.local.md")
     session_variable = "CLAUDE_CODE_SESSION_ID"

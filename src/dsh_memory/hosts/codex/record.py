@@ -16,6 +16,7 @@ class Codex(Host):
     name = "codex"
     title = "Codex"
     home_variable = "CODEX_HOME"
+    program, oldest = "codex", "0.129.0"  # Before it `PreToolUse` cannot add a reminder.
     budget = 9900  # It cuts a hook's text at 10,000 bytes.
     instruction_files = ("AGENTS.md",)
     session_meta_key = "threadId"

@@ -19,6 +19,7 @@ class Dsh(Host):
     name = "dsh"
     title = "DSH"
     home_variable = "DSH_HOME"
+    program, oldest = "dsh", "0.1.5"
     instruction_files = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
     advises_instruction_sizes = True
     finds_sessions_quickly = True

@@ -57,12 +57,7 @@ class HookInstaller(ABC):
 
     def status(self, settings: Settings) -> tuple[HostStatus, list[str]]:
         name, title = self._host.name, self._host.title
-        found, problems = HostStatus(), []
-        for event in self._events:
-            run = hook_runs.last(name, event)
-            found.hooks[event] = run[0] if run else None
-            problems += _failure(name, event, f"{title}'s {event} hook")
-        problems += _failure(name, hook_runs.UNKNOWN, f"a hook of {title}")
+        found, problems = last_runs(self._host, self._events)
         try:
             text = read(self.hooks_file)
             found.installed = "dsh" in text and any(entries.our_hooks(text))
@@ -117,6 +112,16 @@ class HookInstaller(ABC):
             start = entries.QUICKLY if event in self.tool_events else entries.MODULE
             handlers[event] = self.handler([*start, "hook", self._host.name], 3 if event == "SessionEnd" else 10)
         return entries.with_hooks(text, handlers if wanted else {})
+
+
+def last_runs(host: Host, events: Sequence[str]) -> tuple[HostStatus, list[str]]:
+    """Return when each of a host's hooks last ran, and their recent failures."""
+    found, problems = HostStatus(), []
+    for event in events:
+        run = hook_runs.last(host.name, event)
+        found.hooks[event] = run[0] if run else None
+        problems += _failure(host.name, event, f"{host.title}'s {event} hook")
+    return found, problems + _failure(host.name, hook_runs.UNKNOWN, f"a hook of {host.title}")
 
 
 def stray_calls() -> list[str]:

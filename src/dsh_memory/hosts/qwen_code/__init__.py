@@ -1,0 +1,1 @@
+"""Qwen Code, which runs our hooks from an extension."""
