@@ -10,34 +10,19 @@ from collections.abc import Iterator
 from . import Span
 from .values import HARMLESS, is_noise, is_random, stands_in
 
-_LOGGING_IN = (
-    *("login", "log in", "logon", "sign in", "signin", "connect", "auth", "user", "admin", "root", "account", "cred"),
-    *(
-        "passw",
-        "pwd",
-        "wifi",
-        "ssid",
-        "locked",
-        "unlock",
-        "crypt",
-        " -p ",
-        "解压",
-        "登录",
-        "登陆",
-        "登入",
-        "账号",
-        "帐号",
-        "帳號",
-        "账户",
-        "用户",
-        "密码",
-        "密碼",
-    ),
-)
+_LOGGING_IN = """
+    login log_in logon sign_in signin connect auth user admin root account cred pass pwd sudo wifi ssid locked unlock crypt
+    _-p_ 解压 登上 登录 登陆 登入 账号 帐号 帳號 账户 用户 密码 密碼
+    """.split()
+_WORDS = [word.replace("_", " ") for word in _LOGGING_IN]
 _REACH = 60
 # It has a digit and a letter, and is no part of a path, an address or a longer name.
-_CANDIDATE = r"(?<![^\s\"'`(,:=>/|\x80-\U0010ffff])(?=[A-Za-z!@#%^*]{0,30}[0-9])[A-Za-z0-9][A-Za-z0-9!@#%^*]{7,31}(?![\w/\\(=@+-]|\.\w|:\S)"
-_CHOSEN_BY_A_PERSON = r"(?:[A-Z][A-Za-z]{2,15}[@!*][0-9]{3,8}[!@#]?|[A-Za-z]{3,16}[0-9]{2,8}[!@#]{1,3}[A-Za-z]{0,8})"
+_CANDIDATE = r"(?<![^\s\"'`(,:=>/|\x80-\U0010ffff])(?=[A-Za-z!@#$%^&*_.-]{0,30}[0-9])[A-Za-z0-9](?:[A-Za-z0-9!@#$%^&*_-]|\.(?=[A-Z0-9])){7,31}+(?![\w/\\(=@+-]|\.\w|:\S)"
+# Such as `Admin@123`, `winter2026!`, `Maple&River73` or `Blue_Heron_204`.
+_CHOSEN_BY_A_PERSON = r"""(?x)
+    [A-Za-z]{3,16}[0-9]{2,8}[!@#]{1,3}[A-Za-z]{0,8} | [A-Z][A-Za-z]{2,15}[@!*$%^&][0-9]{3,8}[!@#]?
+    | [A-Z][a-z]{2,12}(?:[!@#$%^&*_.-][A-Z][a-z]{2,12}){1,3}[!@#$%^&*_.-]?[0-9]{2,4}[!@#]?
+    """
 _ASSIGNED = r"""[=:][ ]?["']?([A-Za-z0-9][\w+:-]{19,200}=*)(?![\w/.@(-])"""
 _VARIABLE = r"(?<![\w-])[A-Z][A-Z0-9]*(?:_+[A-Z0-9]+)+(?=[ ]?$)"
 _HARMLESS_NAME = r"""(?x)(?:^|_)(?:
@@ -61,17 +46,17 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 
 def _beside_a_login(text: str, lower: str) -> Iterator[Span]:
-    for start, end in _stretches(lower, _LOGGING_IN):
+    for start, end in _stretches(lower):
         for found in re.compile(_CANDIDATE, re.ASCII).finditer(text, start, min(end + 40, len(text))):
             before = lower[max(0, found.start() - _REACH) : found.start()].rpartition("\n")[2]
-            if found.start() < end and _reads_as_password(found[0]) and not _is_explained(before):
+            if found.start() < end and _reads_as_password(found[0], before) and not _is_explained(before):
                 yield found.span()
 
 
-def _stretches(lower: str, words: tuple[str, ...]) -> Iterator[Span]:
-    """Yield the parts of a text that are near one of the words, without overlaps."""
+def _stretches(lower: str) -> Iterator[Span]:
+    """Yield the parts of a text that are near a word of logging in, without overlaps."""
     places = []
-    for word in words:
+    for word in _WORDS:
         at = lower.find(word)
         while at >= 0:
             places.append(at)
@@ -86,12 +71,13 @@ def _stretches(lower: str, words: tuple[str, ...]) -> Iterator[Span]:
         yield start, passed
 
 
-def _reads_as_password(value: str) -> bool:
+def _reads_as_password(value: str, before: str) -> bool:
     if value.isalnum():
         return is_noise(value) and is_random(value)
-    return bool(re.fullmatch(_CHOSEN_BY_A_PERSON, value)) or (
-        is_random(value) and not re.search(r"[@#][0-9a-f]+$|%[0-9A-F]{2}", value)
-    )
+    if re.fullmatch(r"[\w.-]+", value) and not re.search(r"pass|login|sudo|密", before):
+        return False  # It may as well be a title, such as `Annual_Report_2024`.
+    is_part_of_a_name = re.search(r"[$&_.-]|[@#][0-9a-f]+$|%[0-9A-F]{2}", value)
+    return bool(re.fullmatch(_CHOSEN_BY_A_PERSON, value)) or (is_random(value) and not is_part_of_a_name)
 
 
 def _is_explained(before: str) -> bool:

@@ -166,6 +166,8 @@ def _is_secret(value: str, name: str, kind: str, how: str, after: str) -> bool:
             return False  # It is a path or a call that happens to follow the word.
         return _is_secret_key(value, name, kind, is_literal=how == "=" and name.isupper())
     if how == "beside":
+        if value.startswith("("):
+            return False  # It explains the word.
         is_mixed = bool(re.search("[0-9]", value)) and (
             not value.isdigit() or not name.isascii() or name in ("PIN", "passcode")
         )
@@ -203,7 +205,9 @@ def _is_secret_key(value: str, name: str, kind: str, *, is_literal: bool) -> boo
         is_plain = name.lower() == "key" and re.match(r"[0-9a-f]{8}-|[a-z0-9]{1,12}[:/_-]|[^\w+/]", value)
         return len(value) >= 16 and not is_plain and is_random(value) and not re.search(r"\.[a-z]{2,4}$|^ssh-", value)
     if kind == PASS:
-        is_mixed = re.search(r"[A-Za-z][\d!@#%^]|\d[A-Za-z]{3}", value) and not re.search(r"(?i)^test|[(=]", value)
+        is_mixed = re.search(r"[A-Za-z][\d!@#%^]|\d[A-Za-z]{3}|^[A-Z][a-z]+[_.-]\d{3}", value) and not re.search(
+            r"(?i)^test|[(=]", value
+        )
         return len(value) >= 6 and (bool(is_mixed) or is_literal)
     if len(value) < 8:
         return False

@@ -34,6 +34,9 @@ _PASSWORDS = (
     ("snmp", rf"\bsnmp-server[ ]community[ ]{_ARGUMENT}"),
     ("enable&enable_secret enable&enable_password", rf"\benable[ ](?:secret|password)[ ]\d[ ]{_ARGUMENT}"),
     ("sequelize pdo", rf"(?:Sequelize|PDO)\({_USER},[ ]?{_USER},[ ]?{_QUOTED}"),
+    ("keychain&-keychain", rf"\bsecurity[ ](?:unlock|create)-keychain[ ]-p[ ]{_ARGUMENT}"),
+    ("password&.fill( password&.type( password&keys(", rf"password[^\n]{{0,40}}?\.(?:fill|type|send_?keys)\({_QUOTED}\)"),
+    ("protected&_with_ locked&_with_ encrypted&_with_", r"\b(?:protected|locked|encrypted)[ ](?:\w+[ ]){0,2}with[ ](?=[a-z-]{8,60}\d{1,4}[,.\s])(?P<bare>[a-z]+(?:-[a-z]+){2,5}\d{1,4})"),
     ("sshpass", rf"\bsshpass[ ]+-p[ ]*{_ARGUMENT}"),
     ("login&_-p", rf"\b(?:docker|podman|helm|az|oc|cf|skopeo|nerdctl|oras)[ ](?:registry[ ])?login{_THEN}-p[ =]?{_ARGUMENT}"),
     ("mongo mongosh mongodump mongorestore mongoexport mongoimport twine ipmitool", rf"\b(?:mongo(?:sh|dump|restore|export|import)?|twine|ipmitool){_THEN}-p[ ]{_ARGUMENT}"),
@@ -65,7 +68,7 @@ _TOKENS = (
     ("bearer basic authorization", r"(?:\bbearer|\bbasic|authorization\W{1,6}[a-z-]{3,12})[ ]+(?P<bare>[\w.~+/|:-]{12,}=*)"),
     ("&@", r"://(?P<bare>[\w.~%-]{16,200})(?::|:x-oauth-basic)?@"),
     ("sig&sig= signature&signature= key&key= ak&ak= appid&appid= code&code= auth&auth= sign&sign= ticket&ticket= jwt&jwt=", r"[?&;](?:sig|sign|[\w-]{0,20}signature|key|ak|appid|code|auth|ticket|jwt)=(?P<bare>[\w%.~+/=-]{12,})"),
-    ("hook hooks&hooks. webhooks webhookb2", r"(?:hooks\.slack\.com/\w+|hooks\.zapier\.com/hooks/catch|/(?:api/webhooks|webhookb2|bot/v2/hook))/(?P<bare>[\w/@-]{16,})"),
+    ("hook hooks&hooks. webhooks webhookb2", r"(?:hooks\.[\w.-]{1,60}/services|hooks\.slack\.com/\w+|hooks\.zapier\.com/hooks/catch|/(?:api/webhooks|webhookb2|bot/v2/hook))/(?P<bare>[\w/@-]{16,})"),
     ("hook&:// hooks&:// webhook webhooks", r"://[^\s?]{1,200}?/(?:web|build_)?hooks?/(?P<bare>[\w-]{20,})"),
     ("apr1 2a&$2a$ 2b&$2b$ 2y&$2y$ 6&$6$ argon2i argon2id", r"\$(?:apr1|2[aby]|6|argon2\w+)\$(?P<bare>[\w./$=,+]{20,200})"),  # Hashes of passwords.
     ("link&/link/ subscribe&/subscribe/ invite&/invite/ reset&/reset magic&/magic verify&/verify/ token&/token/", r"://[^\s?]{1,200}?/(?:link|subscribe|invite|reset(?:-password)?|magic(?:-link)?|verify|token)/(?P<bare>[A-Za-z0-9]{16,})"),  # Whoever has the link may enter.

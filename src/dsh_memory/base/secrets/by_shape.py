@@ -35,7 +35,7 @@ _PRIVATE_KEY = r"""(?x)
 # Hexadecimal digits, or fewer characters, may as well be a hash or an id. They count when one of these words is near.
 _NEAR = r"(?<![a-z])(?:(?:api|access|secret|license|licence|this|my|new|the)[ _-]?key|token|secret|password|credential|sk)s?(?![\w./(-])|密钥|密鑰|秘钥|令牌|密码|login $"
 _CALLED = r"[`'\" ]*(?:is |as |for |into |<-|\(|#|//|\||这?是|，)"  # What follows says what it is.
-_ID = r"(?-i:/?[a-z]{4,}/)|0x|ssh-|AAAA[BCE]|(?:sha\d*|pk|pub|id|msg|req|resp|call|toolu|srvtoolu|chatcmpl|file|run|cs|pi|evt|test|rs|fc|[0-9a-f]{8})[_-]"
+_ID = r"(?-i:/?[a-z]{4,}/)|0x|ssh-|AAAA[BCE]|sha\d+/|(?:sha\d*|pk|pub|id|msg|req|resp|call|toolu|srvtoolu|chatcmpl|file|run|cs|pi|evt|test|rs|fc|[0-9a-f]{8})[_-]"
 _PUBLIC = r"(?:\b|_)(?:ids?|pub|public\w*|sheet|spreadsheet|doc|folder|address|wallet|cid|cursor|site_?key|base64|sha\d+|\w*sum|ssh)(?:\b|_)|\b[a-z]\d:$|地址|公钥"
 _REACH = 48
 

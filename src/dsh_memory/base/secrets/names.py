@@ -73,7 +73,16 @@ def _kind(name: str, before: str) -> str | None:
     if last.endswith(("password", "passwd", "passphrase", "passcode", "pwd", "pw")) or last in ("psk", "mnemonic"):
         return PASSWORD
     if last.endswith("pass") and last not in ("bypass", "compass", "surpass"):
-        if before.endswith(("--- ", "% ")) or previous in ("all", "first", "second", "render", "should", "tests"):
+        if before.endswith(("--- ", "% ")) or previous in (
+            "all",
+            "first",
+            "second",
+            "render",
+            "should",
+            "tests",
+            "battle",
+            "season",
+        ):
             return None
         return PASSWORD if len(words) > 1 or name.lower() != "pass" else PASS
     if last.endswith(("secret", "apikey", "accesskey", "secretkey", "appkey")):
@@ -92,4 +101,6 @@ def _kind(name: str, before: str) -> str | None:
         return KEY
     if (previous, last) in _PHRASES:
         return PASSWORD
+    if last == "pin" and len(words) > 1 and previous not in ("user", "admin", "card", "sim", "token", "so"):
+        return None  # It is a pin of a chip.
     return {"PIN": PASSWORD, "SK": KEY, "PAT": TOKEN}.get(name.rpartition("_")[2])

@@ -27,7 +27,7 @@ _REFERENCE = r"""(?xa)
     \$[{(] | \$(?:env:\w+|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*\d?|[A-Z][a-z][A-Za-z]*|\d)(?:$|[-/.:\[\\]) | [#%]?\{[{\w.\[\]'" ]*(?:\}|$) | \{[{%]
     | <[\w /.-]*(?:>|$) | %(?:\w+%|\(\w+\)s|[a-z])$ | \[(?:[A-Za-z _]*\]|$) | \(\(?[a-z _-]*(?:\)|$) | !(?:Ref|Sub|GetAtt|ImportValue)$ | (?:required|nullable|sometimes)\| | [:@&*!?]{1,2}[a-z_.]+(?:[A-Z][a-z]{2,})*$
     | (?:~|\.\.?|[A-Za-z]:)[/\\] | /[a-z._][a-z0-9._-]*(?:/|$) | --?[a-z][a-z-]*(?:=|$) | [a-z][a-z+]{1,12}:// | (?:arn|env|file|vault|ssm):
-    | \| | 0x[0-9a-fA-F]{40}$ | (?:Read|Get|New|Convert\w*|Import|Invoke)-[A-Z][A-Za-z]+$
+    | \| | sha256/ | [a-z]+(?:\.[A-Za-z]+){2,}@[0-9a-f]+$ | 0x[0-9a-fA-F]{40}$ | (?:Read|Get|New|Convert\w*|Import|Invoke)-[A-Z][A-Za-z]+$
     | [A-Z][A-Z0-9]*(?:_[A-Z]+\d?)+$ | __\w+__$ | [\w/.-]+\.(?:txt|json|pem|key|ya?ml|env|p12|pub|py|[jt]s|go|md)$
     """
 # Random characters after one of these words are an id or a hash.
@@ -100,11 +100,11 @@ def is_ordinary(value: str) -> bool:
 
 def stands_in(value: str) -> bool:
     """Tell whether a value only stands for a secret, as a variable, a path or a placeholder does."""
-    if "[redacted" in value or "…" in value or not any(map(str.isalnum, value)):
+    if "[redacted" in value or "…" in value or value in ("密码", "密碼") or not any(map(str.isalnum, value)):
         return True
     if (
         len(value) >= 24
-        and value[0] not in "$<{"
+        and not re.match(r"[$<{]|sha\d+[/-]|(?:/[a-z]+){2}|[a-z]+\.[a-z]+\.", value)
         and "://" not in value
         and is_random(value[-16:])
         and len({*value[-16:]}) > 5
