@@ -58,7 +58,7 @@ def main():
     parser.add_argument(
         "--rules", default="ours", choices=["ours", "first", "detect-secrets", "kingfisher", "betterleaks"]
     )
-    parser.add_argument("--set", default="fifth", choices=["first", "second", "third", "fourth", "fifth"])
+    parser.add_argument("--set", default="sixth", choices=[folder.name for folder in FORMS.iterdir()])
     parser.add_argument("--show", action="store_true", help="print each mistake")
     options = parser.parse_args()
     secrets = [*map(filled, forms(FORMS / options.set / "secrets.txt"))]

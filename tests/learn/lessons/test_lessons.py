@@ -132,6 +132,14 @@ def test_a_lesson_is_retired_when_its_form_passes_and_returns_when_it_fails_agai
     assert len(work(PYTHON)) == 1
 
 
+@pytest.mark.parametrize("line", ["command grep -P x a.txt | head", "grep -P x a.txt | head"])
+def test_a_failure_that_a_pipe_hides_does_not_retire_a_lesson(cli, work, line):
+    error = "grep: invalid option -- P"
+    cli("approve", *work([shell("grep -P x a.txt", error, 2), shell("grep -E x a.txt")]))
+    assert work([shell(line, error)], 1) == []
+    assert len(work([shell(line, "x")], 1)) == 1
+
+
 def test_a_form_that_may_pass_by_luck_needs_several_passes(cli, work):
     cli("approve", *work([shell("python a.py", "SyntaxError: invalid syntax", 1), shell("python3 a.py")], 3))
     assert work([shell("python b.py")], 1) == []

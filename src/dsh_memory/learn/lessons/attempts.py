@@ -160,7 +160,7 @@ class Attempt:
                 self.error = error_line(line)
                 if self.is_from_shell or any(map(self.lacks_program, hidden)):
                     return True
-                if any(line.startswith(f"{step.name}:") for step in hidden):
+                if any(line.startswith(f"{step.name}:") or any(map(self.names, step.flags)) for step in hidden):
                     return True
                 if any(step.works and not step.shows for step in hidden):
                     self.error = error_line(self.result.text)

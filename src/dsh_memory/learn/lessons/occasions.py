@@ -140,7 +140,7 @@ def _is_own(when: When, use: Use) -> bool:
 def _is_excused(when: When, past: Past, seen: Seen, use: Use) -> bool:
     """Tell whether a pass says nothing of the failing form, as it only asked for help or had the fix before it."""
     steps = steps_of(use.line, powershell=use.powershell)
-    if use.outcome == "unclear" or any(step.is_probe or step.changes_path for step in steps):
+    if use.outcome not in ("passed", "work") or any(step.is_probe or step.changes_path for step in steps):
         return True
     fixes = [When(shape) for shape in when.unless_after]
     earlier = takewhile(lambda each: each is not use, seen.uses)

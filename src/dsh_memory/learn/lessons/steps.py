@@ -115,6 +115,8 @@ def steps_of(line: str, *, powershell: bool = False) -> list[Step]:
         while words and (words[0].text in (*_KEYWORDS, "export", "env") or is_variable(words[0].text)):
             word = words.pop(0).text
             own += [word] if is_variable(word) else []
+        if len(words) > 1 and words[0].text == "command" and not is_flag(words[1].text):
+            del words[0]  # It runs what follows. With a flag it only asks about that.
         if not words or not words[0].text:
             exported = exported + own
             continue
