@@ -1,9 +1,10 @@
-"""How much `learn` proposes on a real history, and how many of the repeated requests are worth keeping.
+"""How much `learn` proposes on a real history, and how many repeated requests and cue proposals are worth keeping.
 
     python benchmarks/proposals.py LOGS... [--show]
 
-Each folder of logs is learned by the real command, into a store of its own. proposals.tsv has a label for each repeated
-request that has been read. A proposal's id comes from the message that it quotes, so a new wording needs a new label.
+Each folder of logs is learned by the real command, into a store of its own. proposals.tsv has a label for each of those
+that has been read. A proposal's id comes from the message that it quotes, so a new wording needs a new label.
+replay.py scores the lessons.
 """
 
 import argparse
@@ -38,10 +39,13 @@ def main():
     for logs in options.logs:
         report, inbox = learn(logs)
         requests = [item for item in inbox if item["reason"].startswith("you asked for this")]
-        verdicts = Counter(labels.get(item["id"], "unread") for item in requests)
+        of_cues = [item for item in inbox if item not in requests and not item.get("failed_in")]
         rate = 100 * len(inbox) / report["logs"]
         print(f"{logs}: {report['logs']} sessions, {len(report['added'])} saved, {len(inbox)} proposed", end=" ")
-        print(f"({rate:.1f} for 100); {len(requests)} repeated requests: {dict(verdicts)}")
+        print(f"({rate:.1f} for 100)")
+        for kind, items in (("repeated requests", requests), ("by the cues", of_cues)):
+            verdicts = Counter(labels.get(item["id"], "unread") for item in items)
+            print(f"  {len(items)} {kind}: {dict(verdicts)}")
         for item in inbox if options.show else ():
             print(f"\n{item['id']}  {item['reason']}\n{item['diff']}")
             if item in requests:

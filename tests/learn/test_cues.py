@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from dsh_memory.language.cues import LEXICON
-from dsh_memory.learn import likelihood, scoring
+from dsh_memory.learn import cues, likelihood, scoring
+from dsh_memory.sessions.session import Event
 
 
 @pytest.fixture
@@ -125,6 +126,48 @@ def test_a_strong_cue_on_a_passing_remark_is_only_proposed(outcome, said, held):
     assert outcome(said) == ([], [held])
 
 
+STEPS = " ".join(f"Then move the {name} page over and check its links." for name in "abcdefghijklmn")
+TERM = "Don't use moment for dates."
+
+
+@pytest.mark.parametrize(
+    "brief",
+    [
+        f"Implement the new site. {TERM} {STEPS}",
+        f"You are the reviewer of this change. {TERM} {STEPS[:200]}",
+        f"The import hangs.\n{TERM}\nSteps to reproduce\nOpen any file.",
+        f"Solve the issue in notes.txt:\n{TERM}",
+        f"{TERM} {STEPS * 3}",
+    ],
+    ids=["long task", "role", "ticket", "pasted issue", "very long"],
+)
+def test_the_terms_of_a_brief_are_not_proposed(outcome, brief):
+    assert outcome(brief) == ([], [])
+
+
+def test_a_brief_can_still_say_that_something_outlasts_it(outcome):
+    rule = "From now on, run the linter before you commit."
+    saved, proposed = outcome(f"Implement the new site. {TERM} {rule} {STEPS}")
+    assert [*saved, *proposed] == [rule]
+
+
+@pytest.mark.parametrize("is_learned_between", [False, True])
+def test_only_a_sessions_first_task_is_a_brief(cli, home, is_learned_between):
+    log = home / "chat.jsonl"
+    for text in ("Hello.", f"Implement the new site. {TERM} {STEPS}"):
+        with log.open("a", encoding="utf-8") as file:
+            print(json.dumps({"session": "s", "speaker": "user", "text": text}), file=file)
+        if is_learned_between:
+            cli("learn", log)
+    cli("learn", log)
+    assert [item["quote"] for item in cli.json("inbox")] == [TERM]
+
+
+def test_a_scripts_first_prompt_is_a_brief():
+    prompt = Event(0, "human", TERM, scripted=True)
+    assert [len(cues.facts(prompt, opens_session=opens)) for opens in (True, False)] == [0, 1]
+
+
 def test_the_weights_were_fitted_on_the_cues_that_there_are():
     weights = json.loads(Path(likelihood.__file__).with_name("weights.json").read_bytes())
     fitted = {name.removeprefix("cue ") for name in weights if name.startswith("cue ")} - {"statement", "question"}
@@ -152,6 +195,9 @@ def test_the_weights_were_fitted_on_the_cues_that_there_are():
         "Should we always use tabs?",
         "What if we never used Redis?",
         "Never do that.",
+        "Don't use a regex in this function.",
+        "I prefer the second option.",
+        "If the cart is empty, always show the hint.",
         "Don't use the cache for now.",
         "The sidebar should always be visible.",
         "```\nAlways use yarn.\n```",

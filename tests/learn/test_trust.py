@@ -77,7 +77,7 @@ def test_a_quote_that_nobody_said_is_refused_and_logged(cli, claim, rows):
         ("这次先跳过测试，下不为例", fact("a", "跳过测试。", "跳过测试"), "occasion"),
         (["Hi.", "My boss thinks we should squash."], fact("a", "Squash.", "we should squash"), "reported"),
         ("Use tabs. Actually no, use spaces.", fact("a", "Use tabs.", "Use tabs."), "taken back"),
-        ("周五不要部署", fact("a", "周一不要部署", "周五不要部署"), "周一"),
+        ("发版定在周五", fact("a", "发版定在周一", "发版定在周五"), "周一"),
         (QUEUE, fact("a", "Jobs wait in queue 7002.", QUEUE), "7002"),
         (QUEUE, fact("a", "Jobs of bin/api.sh wait in queue 7001.", QUEUE), "bin/api.sh"),
         ("Tests use jest.", fact("a", "Tests use vitest.", "Tests use jest."), "vitest"),

@@ -5,6 +5,10 @@ from .terms import normalise
 
 LEXICON = Lexicon("cues.toml")
 
+# Characters. A message of the first length is a brief if it opens a session with a task, and of the second always.
+_LONG_TASK, _BRIEF = 600, 1500
+_OPENING = 200  # A message that is all opening is a remark, even if it begins with "you are".
+
 
 def reply_language(text: str) -> str:
     """Return the language in which a text asks to be answered, or an empty text if it asks for none."""
@@ -17,6 +21,20 @@ def cues_in(plain: str, tag: str) -> list[Pattern]:
     """Return the cues with a tag that a normalised sentence has."""
     found = (cue for cue in LEXICON.tagged(tag) if cue.regex.search(plain))
     return [cue for cue in found if cue.name != "reply language" or reply_language(plain)]
+
+
+def is_brief(message: str, *, opens_session: bool) -> bool:
+    """Tell whether a message sets out one task at length. Its musts and don'ts are the terms of that task."""
+    if len(message) > _BRIEF or LEXICON["part of a ticket"].search(message):
+        return True
+    opening = normalise(message[:_OPENING]).lstrip("#* ")
+    is_long_task = len(message) > _LONG_TASK and LEXICON["opens as a task"].search(opening)
+    return opens_session and bool(is_long_task or (len(message) > _OPENING and LEXICON["gives a role"].search(opening)))
+
+
+def outlasts_a_brief(plain: str) -> bool:
+    """Tell whether a normalised sentence says in so many words that it holds beyond the task."""
+    return bool(LEXICON["opens as a rule"].search(plain) or cues_in(plain, "counts in a brief"))
 
 
 def is_task_for_another(sentence: str) -> bool:

@@ -8,7 +8,7 @@ from ..base.text import one_line
 from ..evidence.cite import Found
 from ..evidence.mask import BLOCK
 from ..language import corrections, sentences, voices
-from ..language.cues import LEXICON, cues_in, is_about_the_person, reply_language
+from ..language.cues import LEXICON, cues_in, is_about_the_person, is_brief, outlasts_a_brief, reply_language
 from ..language.names import name_for
 from ..language.statement_bounds import end_of, start_of
 from ..language.statements import subject
@@ -39,8 +39,10 @@ class CueSource:
 
     def batches(self, unread: Unread) -> Iterator[Batch]:
         found: list[Fact] = []
+        has_spoken = unread.start.events > 0  # A session is only read once the person has said something.
         for number, event in unread.events():
-            found += facts(event)
+            found += facts(event, opens_session=not has_spoken)
+            has_spoken |= event.role == "human"
             if len(found) >= _BATCH:
                 yield Batch(Position(number + 1), found)
                 found = []
@@ -53,11 +55,13 @@ class _Quote(NamedTuple):
     score: float
 
 
-def facts(event: Event) -> list[Fact]:
+def facts(event: Event, *, opens_session: bool = False) -> list[Fact]:
     """Find the lasting statements in a person's message, in the order in which they were said."""
     if event.role != "human" or not event.is_evidence:
         return []
     weighed = [*weigh(event.text)]
+    # A script's later prompts may be a person's, since some editors send theirs through a host's SDK.
+    in_brief = (event.scripted and opens_session) or is_brief(event.text, opens_session=opens_session)
     kept: list[_Quote] = []
     covered = 0  # Where the last statement ended.
     for number, each in enumerate(weighed):
@@ -66,6 +70,8 @@ def facts(event: Event) -> list[Fact]:
         previous = weighed[number - 1].sentence if number and weighed[number - 1].plain else None
         if voices.retracts(each.sentence.text):
             kept = [other for other in kept if previous and other.end <= previous.start]
+        if in_brief and not (outlasts_a_brief(each.plain) or LEXICON["keep that"].search(each.plain)):
+            continue
         if quote := _quote(event.text, each, previous, weighed[number + 1 : number + _MAX_FOLLOWING]):
             covered = quote.end
             quote = _without_task(event.text, quote)

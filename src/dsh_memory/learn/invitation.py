@@ -9,8 +9,8 @@ LINE = (
     "If it is only about the task at hand, do nothing and do not mention this."
 )
 
-# It is far lower than a proposal needs, because the agent judges the prompt again. It was set on the fitting authors.
-_LEAST_LIKELIHOOD = 0.07
+# It is far lower than a proposal needs, because the agent judges the prompt again. It was set by cross-validation.
+_LEAST_LIKELIHOOD = 0.06
 
 
 def is_called_for(prompt: str) -> bool:

@@ -37,7 +37,11 @@ def of(found: Features) -> float:
 
 
 def features(parsed: Parsed, cues: Iterable[str], weight: float, around: set[str], sentences: int) -> Features:
-    """Describe a sentence to the model. `around` has the kinds of word in the rest of its message."""
+    """Describe a sentence to the model. `around` has the kinds of word in the rest of its message.
+
+    The larger a feature's value, the fewer examples it takes to give it weight. So the cues, which are known to mean
+    something, lead, and single words follow.
+    """
     words, kinds = parsed
     stems = ["0" if word.isdecimal() else stem(word) for word in words]
     pairs = (f"{kind} > {later}" for place, kind in enumerate(kinds) for later in kinds[place + 1 : place + 3])
@@ -47,11 +51,11 @@ def features(parsed: Parsed, cues: Iterable[str], weight: float, around: set[str
         "bias": 3,  # Large, so that fitting does not hold it near nought as it does the rest.
         f"size {size}": 0.5,
         f"sentences {min(5, sentences.bit_length())}": 0.5,
-        "cues weigh": weight,
-        f"cues weigh, size {size}": weight,
-        **{f"cue {name}": 1 for name in cues},
-        **_spread("word", [*stems, *map(" ".join, pairwise(["^", *stems]))], 3.5),
-        **_spread("kind", [*kinds, *pairs, *opening], 4),
+        "cues weigh": 2.5 * weight,
+        f"cues weigh, size {size}": 2 * weight,
+        **{f"cue {name}": 1.5 for name in cues},
+        **_spread("word", [*stems, *map(" ".join, pairwise(["^", *stems]))], 4.9),
+        **_spread("kind", [*kinds, *pairs, *opening], 2.8),
         **_spread("around", around, 1.7),
     }
 

@@ -15,11 +15,11 @@ PROPOSE = 0.5  # The least score at which a sentence is proposed,
 SAVE = 0.9  # and at which it is saved.
 ALMOST_SAVE = SAVE - 0.05
 
-# The likelihood that it takes to save a sentence, and to propose one. They were set on authors left out of the fit.
+# The likelihood that it takes to save a sentence, and to propose one. They were set by cross-validation.
 _SURE = 0.8
-_WITHOUT_A_CUE, _WITH_A_CUE, _WITH_LITTLE_BUT_A_CUE = 0.55, 0.3, 0.1
+_WITHOUT_A_CUE, _WITH_A_CUE = 0.6, 0.35
 _STRONG_CUE = 0.75
-_BRIEF, _RAMBLING = 12, 25  # Words, or Chinese characters.
+_RAMBLING = 25  # Words, or Chinese characters.
 MAX_SENTENCE = 500
 
 
@@ -61,7 +61,7 @@ class WeighedSentence(NamedTuple):
     def _least_likelihood(self) -> float:
         if self.weight < PROPOSE:
             return _SURE if self.is_doubted else _WITHOUT_A_CUE
-        return _WITH_A_CUE if self.length >= _BRIEF or self.is_doubted else _WITH_LITTLE_BUT_A_CUE
+        return _WITH_A_CUE
 
 
 def weigh(message: str) -> Iterator[WeighedSentence]:
