@@ -16,7 +16,7 @@ from .fact import UNSURE, Fact
 from .scoring import MAX_SENTENCE, WeighedSentence, weigh
 
 # Likelihoods that a sentence is worth keeping. One of which the weights know nothing has about 0.03.
-_TASK = 0.015
+_TASK = 0.025
 _LIKELY = 0.3
 # Of so many messages that are not likely, a model that tells things apart keeps far less than half.
 _ENOUGH_TO_JUDGE = 6
