@@ -151,6 +151,30 @@ def test_a_request_of_several_projects_is_the_persons_but_a_private_one_is_kept_
     assert len(cli.json("list", "--cwd", home / "secret")) == 2
 
 
+def test_a_request_that_one_project_remembers_is_widened_and_not_proposed_beside_it(cli, say, home):
+    (home / "blog").mkdir()
+    cli("approve", *say(*CHANGELOG)["proposed"])
+    [wider] = say(*MORE, cwd=str(home / "blog"))["proposed"]
+    assert "+++ (removed)" in cli.json("inbox")[0]["diff"]
+    assert say(*CHANGELOG, cwd=str(home / "blog"))["proposed"] == []
+    cli("approve", wider)
+    [memory] = cli.json("list")
+    assert (memory["type"], len(memory["citations"])) == ("user", 6)
+
+
+@pytest.mark.parametrize(
+    ("messages", "start"),
+    [
+        (["use a subagent", "use subagents", "use a subagent for it"], "Often asked for: use"),
+        (["don't add comments", "remove the comments you added", "too many comments"], "don't add comments"),
+    ],
+)
+def test_an_order_is_remembered_as_often_asked_for_and_only_a_rule_as_it_stands(cli, say, messages, start):
+    say(*messages)
+    cli("approve", *(each["id"] for each in cli.json("inbox")))
+    assert [each[: len(start)] for each in cli.descriptions()] == [start]
+
+
 def test_deleted_words_leave_the_cache_and_count_no_more(cli, say, home):
     said = ["sort the zebras alphabetically", "zebras should be in alphabetical order", "sort zebras alphabetically"]
     cli("approve", *say(*said)["proposed"])

@@ -75,6 +75,12 @@ def claims_of(text: str) -> Claims:
     return frozenset(kept | {WHEN} if says_when and kept else kept)
 
 
+def stands_by_itself(request: Request, words: str) -> bool:
+    """Tell whether a request's words say that they always hold. "Use a subagent" does not, however often it is said."""
+    says_when_or_what_not = WHEN in request.claims or any(claim[0] == "!" for claim in request.claims)
+    return request.form == "rule" and (says_when_or_what_not or not LEXICON["bare order"].search(normalise(words)))
+
+
 def weight(claims: Claims) -> float:
     """Count about how many words some claims are."""
     return size(claim.lstrip("!") for claim in claims)

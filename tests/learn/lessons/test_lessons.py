@@ -140,6 +140,14 @@ def test_a_failure_that_a_pipe_hides_does_not_retire_a_lesson(cli, work, line):
     assert len(work([shell(line, "x")], 1)) == 1
 
 
+def test_an_option_that_names_a_scratch_file_is_no_lesson(work):
+    def calls(option):
+        return [shell("acme build", "error: no output is set", 2), shell(f"acme build -o {option}")]
+
+    assert work(calls("/tmp/try.bin"), 3) == []
+    assert len(work(calls("dist"), 4, "blog")) == 1
+
+
 def test_a_form_that_may_pass_by_luck_needs_several_passes(cli, work):
     cli("approve", *work([shell("python a.py", "SyntaxError: invalid syntax", 1), shell("python3 a.py")], 3))
     assert work([shell("python b.py")], 1) == []

@@ -131,7 +131,8 @@ def _other_arguments(failed: Attempt, step: Step, other: Step) -> Change | None:
             Change("argument", named[0], " ".join(added), True) if _stands_for(failed, step, named[0], added) else None
         )
     is_option = all(not word or is_flag(word) or is_flag(before) for before, word in pairwise(["", *added]))
-    if added and is_option and _without(others, added) == own:
+    # A file in the temporary folder served that one task, and another would need a different one.
+    if added and is_option and not any(map(LEXICON["scratch file"].search, added)) and _without(others, added) == own:
         words = " ".join(word or "''" for word in added)
         return Change("addition", "", words, False, is_of_machine and step.name != "git")
     return None

@@ -1,6 +1,6 @@
 """Put a repeated request in the inbox, unless the person has decided on it or the store says so already."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 
 from msgspec.structs import replace
 
@@ -11,14 +11,15 @@ from ...evidence.cite import Found
 from ...hosts.instructions import Instructions
 from ...language.cues import has_project_details
 from ...language.names import name_for
-from ...language.requests import Claims, claims_of, is_same_request
+from ...language.requests import Claims, claims_of, is_same_request, stands_by_itself
 from ...sessions.archive import Archive, Record
 from ...sessions.session import Session, message_key
 from ...vault import privacy
 from ...vault.decisions import Decisions
+from ...vault.draft import wording_hash
 from ...vault.layout import USER, Vault
-from ...vault.memory import MAX_DESCRIPTION, Citation, Type, fold
-from ...vault.operations import Evidence, Save
+from ...vault.memory import MAX_DESCRIPTION, Citation, Memory, Type, fold
+from ...vault.operations import Evidence, Forget, Save
 from ...vault.proposals import Proposal
 from .. import log
 from ..known import Known
@@ -61,6 +62,8 @@ class Proposer:
         waiting = [each for each in self._known.draft.inbox if _is_for(each, group)]
         if not waiting and any(each in _REFUSALS for made in outcomes.values() for each in made):
             return
+        if any(_widens(each, group) for each in self._known.draft.inbox):
+            return
         settled = {mention.project for mention, made in outcomes.items() if "saved" in made}
         fresh = [each for each in group.mentions if not outcomes[each] and each.project not in settled]
         for project in {each.project for each in fresh}:
@@ -71,25 +74,44 @@ class Proposer:
             if waiting:
                 self._extend(waiting, cited)
             else:
-                self._open(cited)
+                self._open(cited, group, settled)
 
-    def _open(self, cited: dict[Mention, Evidence]) -> None:
-        """Propose a request for every project if it was made in several, and else for the one."""
+    def _open(self, cited: dict[Mention, Evidence], group: Group, settled: Set[str] = frozenset()) -> None:
+        """Propose a request for every project if it was made in several, and else for the one.
+
+        The projects in `settled` have a memory of it already. One for every project takes the place of those.
+        """
         if sessions(cited) < REPEATS or not (best := next(iter(best_first([*cited])), None)):
             return
         citation, projects = cited[best].citation, sorted({each.project for each in cited})
         if len(projects) > 1 and has_project_details(citation.quote):
             for project in projects:
-                self._open({each: evidence for each, evidence in cited.items() if each.project == project})
+                self._open({each: evidence for each, evidence in cited.items() if each.project == project}, group)
             return
+        narrow = [] if has_project_details(citation.quote) else self._made_of(group, settled)
+        earlier = [each for each in group.mentions if any(each.project == memory.folder for memory in narrow)]
+        cited = dict(self._cite(earlier[: MAX_CITATIONS - len(cited)], best.request.claims)) | cited
+        is_for_one = len(projects) == 1 and not narrow
         words = printable(citation.quote)
         # By itself, "add a test" would read as an order for the session that is shown it.
-        description = words if best.request.form == "rule" else f"Often asked for: {words}"
-        kind: Type = "feedback" if len(projects) == 1 else "user"
-        folder = projects[0] if len(projects) == 1 else USER
+        description = words if stands_by_itself(best.request, words) else f"Often asked for: {words}"
+        kind: Type = "feedback" if is_for_one else "user"
+        folder = projects[0] if is_for_one else USER
         save = Save(folder, name_for(words), kind, one_line(description, MAX_DESCRIPTION), words, (*cited.values(),))
         name = digest(SOURCE, citation.message, citation.quote)[:10]
-        self._propose(Proposal(name, "", (save,), now()), save, best)
+        forgets = (Forget(each.folder, each.name, wording_hash(each), each.limits) for each in narrow)
+        self._propose(Proposal(name, "", (save, *forgets), now()), save, best)
+
+    def _made_of(self, group: Group, projects: Set[str]) -> list[Memory]:
+        """Return the memories of some projects that are a group's request and no more, as they were approved."""
+        return [
+            memory
+            for project in sorted(projects)
+            for memory in self._known.draft.memories(project)
+            if all(_cites([each], group) for each in memory.citations)
+            and any(memory.body == printable(each.quote) for each in memory.citations)
+            and not (memory.pinned or memory.when or any(memory.limits))
+        ]
 
     def _extend(self, waiting: list[Proposal], cited: dict[Mention, Evidence]) -> None:
         """Give a waiting proposal the new citations, and those of any other that waits for the same request."""
@@ -120,7 +142,7 @@ class Proposer:
         asked = len({each.citation.session_id for each in save.evidence})
         reason = f"you asked for this in {count(asked, 'session')}"
         changes = {"reason": reason, "created_at": now(), "score": _SCORE, "wants_repeat": False}
-        self._known.propose(replace(proposal, operations=(save,), **changes))
+        self._known.propose(replace(proposal, operations=(save, *proposal.operations[1:]), **changes))
         self.report.proposed.append(proposal.id)
         if found := mention and self._record(mention.session):
             log.add(self._known.draft.staged, found[1], SOURCE, log.outcome(Report(proposed=[proposal.id])))
@@ -163,6 +185,11 @@ def _is_for(proposal: Proposal, group: Group) -> bool:
     if save is None or save.revises or save.when or any(save.limits) or not _cites(proposal.citations, group):
         return False
     return any(is_same_request(claims_of(each.quote), group.best.request.claims) for each in proposal.citations)
+
+
+def _widens(proposal: Proposal, group: Group) -> bool:
+    """Tell whether a proposal would put a memory for every project in the place of a group's narrower ones."""
+    return any(isinstance(each, Forget) for each in proposal.operations) and _cites(proposal.citations, group)
 
 
 def _cites(citations: Iterable[Citation], group: Group) -> bool:
