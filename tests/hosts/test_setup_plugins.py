@@ -1,8 +1,6 @@
 """Hooking up the hosts that take one file of ours, and telling a host's version."""
 
-import json
 import os
-import sys
 
 import pytest
 
@@ -12,6 +10,8 @@ from support.disk import snapshot
 
 FILES = {
     "qwen-code": (".qwen", "settings.json", "extensions/dsh-memory/qwen-extension.json"),
+    "pi": (".pi/agent", "settings.json", "extensions/dsh-memory.js"),
+    "opencode": (".config/opencode", "opencode.jsonc", "plugins/dsh-memory.js"),
 }
 
 
@@ -45,7 +45,7 @@ def test_a_file_for_another_python_is_noticed_and_replaced(cli, host):
     name, _, ours = host
     cli("setup", name)
     right = ours.read_bytes()
-    ours.write_bytes(right.replace(json.dumps(sys.executable, ensure_ascii=False)[1:-1].encode(), b"/old/python"))
+    ours.write_bytes(right.replace(b"python", b"old-python"))
     assert f"run `dsh-memory setup {name}`" in cli.problems()
     cli("setup", name)
     assert ours.read_bytes() == right

@@ -71,7 +71,7 @@ def test_an_editors_terminal_is_the_persons(cli):
 def test_our_servers_inherit_the_variables_and_are_not_a_shell(cli, home, monkeypatch, proposal, way):
     monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     if way == "mcp":
-        inbox.approve(caller.over_mcp(dsh_memory.open(), {}).store, [proposal])
+        inbox.approve(caller.over_mcp(dsh_memory.open(), {}, {}).store, [proposal])
     else:
         plugin = Plugin("")
         plugin.configure({}, str(home), 0, None)

@@ -100,7 +100,7 @@ def test_every_file_of_state_belongs_to_a_kind(used, places):
     of_erasure = {"erased", "erase.lock", "erasure.json"}
     others = {"dsh.json", "pending", "unindexed", "sync.work", *of_erasure}
     others |= {"commits", "stores.lock"}  # These need a repository, and a store that has moved.
-    others |= {"versions.json"}  # This needs a host on the PATH.
+    others |= {"versions.json", "opencode"}  # These need a host on the PATH, and its database.
     assert {kind.name for kind in kinds.REGISTER if kind not in found} <= others
 
 

@@ -103,8 +103,11 @@ class OpenCode(NodeHost):
     variables: ClassVar = {
         f"OPENCODE_DISABLE_{name}": "1"
         for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
-    } | {"npm_config_offline": "true"}  # It would try to fetch a package for plugins, which ours does not use.
+    }
     files: ClassVar = {
+        # Unless it seems to have a package for writing plugins, which ours does not use, it waits to download that.
+        ".config/opencode/node_modules/.package-lock.json": {},
+        ".config/opencode/package-lock.json": {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}},
         ".config/opencode/opencode.json": {
             "$schema": "https://opencode.ai/config.json",
             "model": "scripted/scripted",
@@ -117,7 +120,7 @@ class OpenCode(NodeHost):
                     "models": {"scripted": {}},
                 }
             },
-        }
+        },
     }
 
     def say(self, prompt, *replies, flags=()):

@@ -87,7 +87,7 @@ class Host:
         """Run any command beside the scripted model. With `distilled`, it gives that to a request without tools."""
         job = {"command": command, "replies": [*map(asdict, replies)], "distilled": distilled}
         pipes = {"input": json.dumps(job), "capture_output": True, "encoding": "utf-8"}
-        done = subprocess.run([*ISOLATED, sys.executable, __file__], env=self.env, cwd=self.cwd, timeout=120, **pipes)
+        done = subprocess.run([*ISOLATED, sys.executable, __file__], env=self.env, cwd=self.cwd, timeout=320, **pipes)
         assert done.returncode == 0, done.stderr
         self.requests = json.loads(done.stdout)
         return text_of(self.requests[-1])
@@ -100,7 +100,7 @@ def _run(command, replies, distilled):
     server.agent_replies = [Reply(**each) for each in replies]
     if distilled:
         server.distil = lambda text: Reply(distilled)
-    code = subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=100)
+    code = subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=300)
     print(json.dumps(server.agent_requests + (server.distil_requests if distilled else [])))
     return code
 

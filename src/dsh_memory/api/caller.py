@@ -47,10 +47,13 @@ class Caller(Struct):
         usage.record(self.store._scope.settings, self.session_id, how, [key], tokens(text), [key] if is_stale else [])
 
 
-def over_mcp(store: Store, meta: Mapping[str, object]) -> Caller:
-    """Work out which session makes an MCP call with this `_meta`, and see the store in that session's mode."""
+def over_mcp(store: Store, meta: Mapping[str, object], arguments: dict[str, object]) -> Caller:
+    """Work out which session makes an MCP call with this `_meta`, and see the store in that session's mode.
+
+    If our plugin has named the session among the `arguments`, that name is taken out of them.
+    """
     scope = store._scope
-    host, session_id = _session_of(meta)
+    host, session_id = _session_of(meta, arguments)
     session = with_unique_id(host, session_id, scope.cwd)
     mode = modes.mode_of(session, scope.settings)
     if mode != "on" and session_id:
@@ -60,8 +63,10 @@ def over_mcp(store: Store, meta: Mapping[str, object]) -> Caller:
     return Caller(seen, session_id, hosts.get(host).live_log(session_id, scope.cwd), host=host)
 
 
-def _session_of(meta: Mapping[str, object]) -> tuple[str, str]:
+def _session_of(meta: Mapping[str, object], arguments: dict[str, object]) -> tuple[str, str]:
     named = os.environ.get(HOST_VARIABLE, "")
+    if (key := hosts.get(named).session_argument) and isinstance(session_id := arguments.pop(key, None), str):
+        return named, session_id
     candidates = [hosts.get(named)] if named in hosts.NAMES else hosts.every()
     # The call's own word comes first: a variable may have been inherited from another agent's shell.
     for host in candidates:

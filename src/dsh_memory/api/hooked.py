@@ -31,6 +31,10 @@ class HookedSession:
         self.learns, self.gets_packets = mode == "on", mode != "off" and loaded.recall.enabled
         self.cwd, self.vault, self.home = cwd, str(self._scope.vault.root), str(self._scope.vault.home)
 
+    def log(self, named: str) -> str:
+        """Return the path of the session's log, given the one that the hook's input names."""
+        return hosts.get(self._host).log_for_hook(named, self._session.id) if self.learns or self.gets_packets else ""
+
     def give_way(self) -> None:
         """Note that another session is about to take this one's place in the same process."""
         contexts.ended(self._host, self._session.id, self.cwd)

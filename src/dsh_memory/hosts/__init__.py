@@ -7,7 +7,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .host import Host
 
-HOOKED = ("claude-code", "codex", "qwen-code")  # These run `dsh-memory hook`.
+HOOKED = ("claude-code", "codex", "qwen-code", "pi", "opencode")  # These run `dsh-memory hook`.
 REMINDED_AFTERWARDS = ("qwen-code",)  # These drop whatever a hook adds before a call, unless it stops the call.
 NAMES = ("dsh", *HOOKED)
 

@@ -51,7 +51,7 @@ def named_logs(paths: Iterable[Path]) -> list[Path]:
             logs = {log for log in inside if log.name.lower().endswith(_SUFFIXES) and log.is_file()}
             found += _current(log for log in logs if not (log.suffix == ".zst" and log.with_suffix("") in logs))
         elif path.is_file():
-            found.append(path.resolve())
+            found += [log for host in every() for log in host.logs_in(path.resolve())] or [path.resolve()]
         else:
             raise NotFound(f"there is no file or folder {path}")
     return list(dict.fromkeys(found))

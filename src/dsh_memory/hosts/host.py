@@ -33,6 +33,7 @@ class Host:
     # An MCP server learns which session calls it from this key of the call's `_meta`, or from this variable.
     session_meta_key = ""
     session_variable = ""
+    session_argument = ""  # Or else our plugin adds an argument of this name to each call.
     shell_variables: tuple[str, ...] = ()  # It sets at least one of these in the shells that its model runs.
     # The tags around its own words to the model. `_` stands for any separator, and `*` for some words.
     wrappers: tuple[str, ...] = ()
@@ -59,6 +60,14 @@ class Host:
     def logs_of(self, session_id: str) -> list[Path]:
         """Return the files that may hold one session."""
         return []
+
+    def logs_in(self, file: Path) -> list[Path]:
+        """Return a log for each session in a file, if that is the host's database."""
+        return []
+
+    def log_for_hook(self, named: str, session_id: str) -> str:
+        """Return the log of a hook's session. Most hosts have named it in the hook's input."""
+        return named
 
     def live_log(self, session_id: str, cwd: str) -> Path | None:
         """Return the log that a running session writes to, or is about to."""

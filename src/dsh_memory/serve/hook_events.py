@@ -35,11 +35,11 @@ def handle(host: str, event: str, fields: dict[str, object], folders: dict[str, 
         session.take_over()
     if event == "SessionStart" and given.source in ("compact", "clear"):
         session.forget_reminders()
+    log = session.log(given.transcript_path or "")
     try:
         if not session.gets_packets or given.agent_id:
             return ""
         session.require_readable()
-        log = given.transcript_path or ""
         if event == "SessionStart":
             return session.start(resumed=given.source == "resume", compacted=given.source == "compact", log=log)
         if event != "UserPromptSubmit" or not given.prompt:
@@ -48,7 +48,7 @@ def handle(host: str, event: str, fields: dict[str, object], folders: dict[str, 
         return "\n\n".join(filter(None, (recalled, session.invitation(given.prompt, log))))
     finally:
         if session.learns and event != "UserPromptSubmit" and given.source != "compact":
-            _start_worker(host, event, given.transcript_path or "", session)
+            _start_worker(host, event, log, session)
 
 
 def _parsed(fields: dict[str, object]) -> _Input:

@@ -105,7 +105,8 @@ class _Tools:
             return await call.finished((params.input_responses or {}).get("approval"))
         asks = ctx.session.client_capabilities and ctx.session.client_capabilities.elicitation
         can_ask = bool(asks and (asks.form is not None or asks.url is None))
-        call = _Call(over_mcp(self._store, dict(ctx.meta or {})), params.name, params.arguments or {}, can_ask=can_ask)
+        arguments = dict(params.arguments or {})
+        call = _Call(over_mcp(self._store, dict(ctx.meta or {}), arguments), params.name, arguments, can_ask=can_ask)
         if not (question := await call.asked()):
             return await call.finished()
         if ctx.protocol_version >= _ROUND_TRIPS:

@@ -113,6 +113,9 @@ HOOK_SETTINGS = Kind("hook-settings", MACHINE, "What tool hooks need of the sett
 DSH_START = Kind("dsh.json", MACHINE, "What the DSH bundle saw when it last started.", _RECORD, KEPT)
 STORES_LOCK = Kind("stores.lock", MACHINE, "The lock that is held to move a state folder.", _LOCK, NO_WORDS)
 VERSIONS = Kind("versions.json", MACHINE, "The version of each host.", "It has the program's size and times.", NO_WORDS)
+POINTERS = Kind(
+    "opencode", MACHINE, "A pointer to each session in OpenCode's database.", "It has its session's time.", NO_WORDS
+)
 MADE_BY_SETUP = Kind("made", MACHINE, "Which of a host's files `setup` made.", _RECORD, NO_WORDS)
 
 STORE_ID = Kind("id", LOCAL, "The id by which the store and its state folder find each other.", _RECORD, NO_WORDS)

@@ -5,7 +5,7 @@ if TYPE_CHECKING:
     from .when import When
 
 # The keys under which the hosts' tools take a shell line or a patch, and a file.
-TEXT_KEYS = ("command", "cmd", "input")
+TEXT_KEYS = ("command", "cmd", "input", "patchText")
 PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
 
 

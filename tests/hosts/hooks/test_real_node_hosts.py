@@ -13,7 +13,7 @@ from support.model_server import text_of
 from support.reminders import write_reminder
 
 
-@pytest.fixture(params=["qwen-code"])
+@pytest.fixture(params=["qwen-code", "pi", "opencode"])
 def hosts(request, home, cli, all_tier):
     """Claude Code and one of the others, both hooked up."""
     if sys.platform != "linux":
@@ -70,7 +70,7 @@ def test_facts_pass_both_ways_and_reminders_guards_and_tools_work(cli, notes, va
     assert cli.json("expand", "skip", "--vault", "store")["citation"]["runBy"] == host.name
     assert ("verified" in seen[6], f"human: Look at the cart. {fridays}" in seen[6]) == (True, True)
     assert "Not saved: it waits in the inbox" in seen[7]
-    assert "[memory-hint]" not in seen[0]
+    assert ("[memory-hint]" in seen[0], '"_session"' in seen[7], len(seen)) == (False, False, 8)
 
     session = cli.json("expand", approved(cli, host, fact["quote"]))["citation"]["sessionId"]
     events = cli.json("session", session)["events"]

@@ -94,8 +94,8 @@ class QwenReader:
         name, cwd = records[0].session_id, records[0].cwd
         self._is_subagent = path.name.startswith("agent-")  # Its records carry its parent's id.
         self._scripted = self._is_subagent or not was_at_terminal(path, cwd or "")
-        if self._is_subagent:
-            self.session = with_unique_id(HOST.name, path.stem, cwd, name)
+        if self._is_subagent:  # It is named after a call, and some models use the same ids in every session.
+            self.session = with_unique_id(HOST.name, f"{path.stem}-{name}", cwd, name)
         else:
             parent = next((str(each.forked_from.get("sessionId")) for each in records if each.forked_from), None)
             self.session = with_unique_id(HOST.name, name, cwd, parent)

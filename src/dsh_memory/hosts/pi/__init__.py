@@ -1,0 +1,1 @@
+"""Pi, which runs our hooks from an extension."""
