@@ -21,8 +21,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from dsh_memory.hosts.specstory import markdown
+
 TABLE = Path(__file__).with_suffix(".tsv")
-SPEAKER = re.compile(r"^_\*\*(User|Assistant|Agent)\b.*\*\*_ *$", re.MULTILINE)
 AIDER_PROMPT = re.compile(r"(?:^####(?: .*)?\n)+", re.MULTILINE)
 RULE = re.compile(r"^---$", re.MULTILINE)
 
@@ -41,9 +42,7 @@ def messages_in(path, log):
     log = log.replace("\r\n", "\n")
     if path.endswith(".aider.chat.history.md"):
         return ["\n".join(line[5:].rstrip() for line in run.split("\n")).strip() for run in AIDER_PROMPT.findall(log)]
-    _, *parts = SPEAKER.split(log)
-    turns = zip(parts[::2], parts[1::2], strict=True)
-    return [RULE.split(text)[0].strip() for speaker, text in turns if speaker == "User"]
+    return [RULE.split(turn.text)[0].strip() for turn in markdown.split(log)[1] if turn.speaker == markdown.USER]
 
 
 def numbers_in(ranges):

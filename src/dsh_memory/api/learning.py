@@ -56,9 +56,9 @@ def learn(
     )
 
 
-def count_logs() -> int:
-    """Count the logs that the hosts on this machine have kept."""
-    return len(discovery.host_logs())
+def count_logs(store: Store) -> int:
+    """Count the logs that the hosts on this machine have kept, and the user's SpecStory histories of the project."""
+    return len(discovery.usual_logs(store._scope.cwd))
 
 
 @redacting

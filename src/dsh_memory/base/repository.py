@@ -53,6 +53,22 @@ def has_commit(root: str, commit: str) -> bool:
     return is_a_name and _git(root, 5, "cat-file", "-e", commit) is not None
 
 
+def added_by_others(root: str, folder: str) -> set[str] | None:
+    """Return the names of a folder's files that were committed under an address other than the user's.
+
+    It returns None if git cannot say.
+    """
+    if not (tracked := _git(root, 10, "ls-files", "--", folder)):
+        return None if tracked is None else set()
+    options = ("-z", "--format=%x01%ae", "--name-only", "--no-renames", "--diff-filter=A", "--no-show-signature")
+    if (log := _git(root, 30, "log", "--ignore-missing", *options, "HEAD", "--", folder)) is None:
+        return None
+    own = (_git(root, 2, "config", "user.email") or "").strip().casefold()
+    commits = (commit.split("\0") for commit in log.split("\x01"))
+    theirs = (path for author, *paths in commits if not own or author.casefold() != own for path in paths if path)
+    return {path.rpartition("/")[2] for path in theirs}
+
+
 def _git(root: str, seconds: float, *arguments: str) -> str | None:
     import shutil
     import subprocess

@@ -18,7 +18,7 @@ def offer(store: Store, wanted: bool | None, *, as_json: bool) -> Report | None:
     """Learn from earlier sessions if that is `wanted`. If the person has not said, ask, but only at a terminal."""
     settings = settings_of(store)
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
-    if wanted is None and settings.mode == "on" and settings.distill.enabled and (logs := learning.count_logs()):
+    if wanted is None and settings.mode == "on" and settings.distill.enabled and (logs := learning.count_logs(store)):
         look = f"through {count(logs, 'earlier session')} for failures that recur and things that you keep asking for"
         if can_ask:
             wanted = click.confirm(f"Look {look}? Nothing is sent anywhere.", default=True, err=True)

@@ -41,7 +41,7 @@ class _Terminal(Progress):
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before sending over 50,000 tokens to a model.")
 @with_store
 def learn(store: Store, paths: tuple[Path, ...], since: datetime | None, yes: bool, as_json: bool, **how: bool) -> None:
-    """Learn from log files or folders, or else from every host's logs.
+    """Learn from log files or folders, or else from every host's logs and this project's .specstory/history.
 
     Without a PATH or --since, every log is archived, but only what was said after `setup` is learned. With --project,
     everything is learned into that project. It exits with 0 if it skipped files, and with 1 if a model call failed.

@@ -79,6 +79,6 @@ def _archive_what_is_due(scope: Scope) -> None:
     run = Run(Scope(scope.settings, scope.cwd), None)
     archive, since = Archive(scope.settings.state_path), run.setup_time
     known = {each.source for each in archive.records()}
-    for log in discovery.host_logs() if known or since <= now() else ():
+    for log in discovery.usual_logs(scope.cwd) if known or since <= now() else ():
         if str(log) in known or files.modified(log) >= since:
             run.archive(log)

@@ -56,7 +56,7 @@ def purge(scope: Scope, project: str | None, session: str | None, *, apply: bool
     follow_joins(scope.vault)
     # A log that has not been read yet would otherwise be learned afterwards.
     run = Run(Scope(scope.settings, scope.cwd), None)
-    for log in discovery.host_logs():
+    for log in discovery.usual_logs(scope.cwd):
         run.archive(log)
     return finish.carry_out(scope.vault, "purge", lambda staged: _Plan(scope, project, session).stage(staged), Purge)
 

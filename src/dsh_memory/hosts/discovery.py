@@ -9,6 +9,7 @@ from ..base.errors import NotFound, Unreadable
 from ..sessions.lines import lines, parse
 from ..sessions.session import Position, Reader
 from . import every, plain
+from .specstory import files as specstory
 
 _SUFFIXES = (".jsonl", ".jsonl.zstd", ".jsonl.zst")
 _LINES_TRIED = 50
@@ -17,6 +18,10 @@ _LINES_TRIED = 50
 def reader(path: Path, position: Position | None = None) -> Reader:
     """Open a log. Raises Unreadable for a file that is no log of a known kind."""
     position = position or Position()
+    if specstory.is_history(path):
+        from .specstory.reader import SpecStoryReader  # It brings in two hosts' readers.
+
+        return SpecStoryReader(path, position)
     probe, hosts = Position(), every()[::-1]  # A later host's log may resemble an earlier one's.
     resembles_plain = False
     with closing(lines(path, probe)) as rows:
@@ -42,26 +47,33 @@ def host_logs() -> list[Path]:
     return [log for host in every() for log in host.logs()]
 
 
+def usual_logs(cwd: str) -> list[Path]:
+    """Return what `learn` reads when it is given no path: the hosts' logs, and the user's histories of a project."""
+    return [*host_logs(), *specstory.in_project(cwd)[0]]
+
+
 def named_logs(paths: Iterable[Path]) -> list[Path]:
     """Return the files among these paths, and the current logs in the folders among them."""
     found: list[Path] = []
     for path in paths:
         if path.is_dir():
-            inside = path.resolve().rglob("*")
+            inside = [*path.resolve().rglob("*")]
+            found += specstory.among(inside)
             logs = {log for log in inside if log.name.lower().endswith(_SUFFIXES) and log.is_file()}
             found += _current(log for log in logs if not (log.suffix == ".zst" and log.with_suffix("") in logs))
         elif path.is_file():
             found += [log for host in every() for log in host.logs_in(path.resolve())] or [path.resolve()]
         else:
             raise NotFound(f"there is no file or folder {path}")
-    return list(dict.fromkeys(found))
+    # A SpecStory history may copy another of these logs, which must then have been read.
+    return sorted(dict.fromkeys(found), key=specstory.is_history)
 
 
 def logs_of(session_id: str, last_seen: Iterable[str] = (), log_format: int | None = None) -> list[Path]:
     """Return the files that may hold a session: one of the given format first, then the newest."""
     found: list[Path] = []
     for path in map(Path, last_seen):
-        found.append(path)
+        found += [path, *specstory.other_names(path)]
         if _format_of(path) is not None:
             found += [sibling for sibling in path.parent.glob("*") if _format_of(sibling) is not None]
     for host in every():

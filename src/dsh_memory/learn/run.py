@@ -1,6 +1,7 @@
 """A learning run: logs into the archive, then each session that has something new to the learner."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,17 +9,19 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from .. import hosts
 from ..base.errors import Busy, Conflict
 from ..base.model import Model
 from ..base.project import identify
 from ..base.text import now
 from ..evidence.mask import Erased
 from ..hosts import discovery
+from ..hosts.specstory import files as specstory
 from ..recall.index import Index
 from ..sessions import latest, modes
 from ..sessions.archive import Archive, Intake, Record
 from ..sessions.parts import Parts
-from ..sessions.session import Session
+from ..sessions.session import Session, with_unique_id
 from ..state.activity import LEARNED, SETUP, Activity
 from ..vault import bindings
 from ..vault.recognise import Logged
@@ -61,6 +64,7 @@ class Run:
             discovery.reader, self._admits, self._project, erased.mask, parts.of, is_purged=erased.is_purged
         )
         self._projects: dict[tuple[str, str, bool], str] = {}
+        self._originals: dict[str, str] = {}
         self._written_at = 0  # When the log that is being read last changed, in epoch nanoseconds.
         self._model_source = ModelSource(scope.vault, model, self.report, dry_run=self._dry_run) if model else None
         self.learner = Learner(
@@ -100,6 +104,8 @@ class Run:
         allowed = [record for record in records if self._admits(record.session)]
         if cursor.position.problem:
             self.report.skipped.append(Skipped(str(log), cursor.position.problem))
+        elif original := next(filter(None, map(self._original_of, cursor.left_out)), ""):
+            self.report.skipped.append(Skipped(str(log), f"it copies a session whose own log is {original}"))
         elif cursor.left_out or len(allowed) < len(records):
             why = "memory is off or read-only for a session in it, or it was purged"
             if allowed:
@@ -152,9 +158,22 @@ class Run:
         settings = self._scope.settings
         if self._erased.is_purged(session):
             return False
+        if session.copy_of and (self._original_of(session) or not self._admits(_copied(session))):
+            return False
         if self._dry_run and settings.mode == "read-only":
             settings = replace(settings, mode="on")
         return modes.mode_of(session if session.cwd else replace(session, cwd=self._scope.cwd), settings) == "on"
+
+    def _original_of(self, session: Session) -> str:
+        """Return the log of the session that this one copies, if it has been archived or is on this machine."""
+        if not session.copy_of:
+            return ""
+        if session.key not in self._originals:
+            known = Archive(self._scope.settings.state_path).record(_copied(session).key)
+            known = known or self._archive.record(_copied(session).key)  # A dry run has an archive of its own.
+            logs = [known.source] if known else hosts.get(session.copy_of).logs_of(session.id)
+            self._originals[session.key] = str(logs[0]) if logs else ""
+        return self._originals[session.key]
 
     def _project(self, session: Session) -> str:
         cwd = session.cwd or self._scope.cwd
@@ -169,6 +188,10 @@ class Run:
         return self._projects[key]
 
 
+def _copied(copy: Session) -> Session:
+    return with_unique_id(copy.copy_of, copy.id, copy.cwd)
+
+
 def learn(
     scope: Scope,
     model: Model | None,
@@ -180,14 +203,13 @@ def learn(
     again: bool = False,
     watcher: Watcher | None = None,
 ) -> Report:
-    """Learn from files and folders, or else from every host's logs."""
+    """Learn from files and folders, or else from every host's logs and the project's SpecStory histories."""
     watcher = watcher or Watcher()
-    logs = discovery.named_logs(paths) if paths else discovery.host_logs()
+    logs = discovery.named_logs(paths) if paths else discovery.usual_logs(scope.cwd)
     with _scratch(dry_run) as scratch:
         run = Run(scope, model, scratch=scratch, again=again)
         run.allow_rereading()
-        if not logs:
-            run.report.skipped += [Skipped(str(path), "it holds no .jsonl or .jsonl.zstd file") for path in paths]
+        run.report.skipped += _without_logs(paths, logs) if paths else _of_others(scope.cwd)
         # A session that lies in two logs is known by the later one.
         found = {record.session.key: record for log in watcher.track(logs, "Reading") for record in run.archive(log)}
         if not index_only:
@@ -205,6 +227,21 @@ def learn(
             if problem := index.by_meaning.update(index.sources, lambda sources: watcher.track(sources, "Embedding")):
                 run.report.skipped.append(Skipped("the vectors", problem))
     return run.report
+
+
+def _without_logs(paths: Sequence[Path], logs: list[Path]) -> list[Skipped]:
+    folders = {folder for log in logs for folder in log.parents}
+    empty = (path for path in paths if path.is_dir() and path.resolve() not in folders)
+    return [Skipped(str(path), "it holds no .jsonl or .jsonl.zstd file, and no SpecStory history") for path in empty]
+
+
+def _of_others(cwd: str) -> list[Skipped]:
+    """Say which SpecStory histories of the project are read only if they are named."""
+    folders = Counter(path.parent for path in specstory.in_project(cwd)[1])
+    return [
+        Skipped(str(folder), f"somebody else may have committed {number:,} of its files; name the folder to read those")
+        for folder, number in folders.items()
+    ]
 
 
 @contextmanager

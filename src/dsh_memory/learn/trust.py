@@ -20,7 +20,7 @@ from ..language.names import name_for
 from ..language.statements import read
 from ..language.voices import voice_of
 from ..sessions.archive import Record
-from ..sessions.session import Event
+from ..sessions.session import SPECSTORY, Event
 from ..vault import privacy
 from ..vault.decisions import Decisions
 from ..vault.draft import wording_hash
@@ -93,7 +93,7 @@ class Judge:
             raise _Refused("the project's AGENTS.md or CLAUDE.md says so already")
         if old and found.event.role != "human" and (repeats or Comparison(found.quote, _text(old)).restates):
             raise _Refused(f"the agent only repeated the memory {old.name}")
-        if old and repeats and len(old.citations) >= MAX_CITATIONS:
+        if old and repeats and (len(old.citations) >= MAX_CITATIONS or self._record.session.host == SPECSTORY):
             return
         if old and not repeats and evidence.citation.said_at < old.time:
             raise _Refused(f"the memory {old.name} was said later, and stands")
@@ -145,6 +145,8 @@ class Judge:
             return fact.doubt or "it would be given at tool calls"
         if self._auto_save == "none":
             return "auto_save is none"
+        if self._record.session.host == SPECSTORY:
+            return "a SpecStory history does not prove who said it"
         if found.event.scripted:
             return "the prompt may have come from a script"
         if found.event.role != "human" and (old or self._auto_save == "human"):

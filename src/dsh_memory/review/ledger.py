@@ -15,6 +15,7 @@ from ..base.errors import Unreadable
 from ..base.settings import dsh_home
 from ..base.text import now
 from ..sessions.outcomes import CLASSES
+from ..sessions.session import SPECSTORY
 from .results import (
     Busiest,
     Calls,
@@ -86,6 +87,8 @@ class Ledger:
 
     def add(self, each: Reviewed) -> None:
         record = each.record
+        if record.session.host == SPECSTORY:  # It does not say which calls failed, so it would lower every rate.
+            return
         for tool, tally in each.trajectory.tools.items():
             project = record.project if record.session.cwd else UNKNOWN
             self.projects.setdefault(project, {}).setdefault(tool, Tally()).add(tally)

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -15,7 +16,9 @@ from .session import Position
 T = TypeVar("T")
 
 MAX_ROW = 32 << 20
+UNKNOWN_SHAPE = "unrecognised: none of its messages has a known shape; a newer dsh-memory may read it"
 _CHUNK = 1 << 18
+_WORDS = re.compile(rb'"(?:message|content|text|parts|body|role|prompt)"\s*:\s*(?:"[^"]|[\[{]\s*[^\s\]}])')
 _MAGIC = b"\x28\xb5\x2f\xfd"
 
 
@@ -66,6 +69,11 @@ def parse(line: bytes | msgspec.Raw, kind: type[T]) -> T | None:
         return msgspec.json.decode(well_formed(json.dumps(json.loads(bytes(line)), ensure_ascii=False)), type=kind)
     except (ValueError, msgspec.DecodeError, RecursionError):
         return None
+
+
+def has_words(line: bytes) -> bool:
+    """Tell whether a row that no reader could use has a field of the kind in which logs keep what was said."""
+    return bool(_WORDS.search(line))
 
 
 def _chunks(file: BinaryIO, position: Position) -> Iterator[tuple[bytes, int]]:

@@ -12,6 +12,7 @@ from ..base.model import Route
 from ..base.text import digest
 
 PLAIN = "plain"  # The host of a plain session file.
+SPECSTORY = "specstory"  # The host of a SpecStory history, whichever program the chat took place in.
 Role = Literal["human", "assistant", "tool", "host"]
 
 _OWN_TOOL = re.compile(r"(?:mcp__.+__)?memory_\w+")
@@ -29,6 +30,7 @@ class Session(Struct, frozen=True, omit_defaults=True):
     # What a session did after moving to another project is a part, with a key and a `cwd` of its own.
     part_of: str = ""  # The key of the whole session.
     began_in: str = ""
+    copy_of: str = ""  # The host whose session of the same id this one copies.
 
 
 class Carrier(Struct, frozen=True, array_like=True):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ...base.errors import Unreadable
 from ...sessions import outcomes, typed
-from ...sessions.lines import lines, parse
+from ...sessions.lines import UNKNOWN_SHAPE, has_words, lines, parse
 from ...sessions.session import Event, Position, Role, Session, Turn, epoch, with_unique_id
 from .queue import Queue
 from .record import HOST, is_program
@@ -21,13 +21,14 @@ from .typed import QUESTION_TOOL, in_answers, in_command, in_refusal
 
 _KINDS = frozenset("user assistant system attachment summary queue-operation file-history-snapshot".split())
 _BOOKKEEPING = frozenset("ai-title custom-title last-prompt mode permission-mode api-request-route".split())
+_WITHOUT_EVENTS = (_KINDS | _BOOKKEEPING) - {"user", "assistant"}
 _LOOKED_AT = 500  # How many records are searched for the session's folder.
 # These can stand beside a person's words in one record.
 _INSERTED = re.compile(r"(?s)<(system-reminder|ide_opened_file|ide_selection)>.*?(?:</\1>|\Z)")
-_INTERRUPTED = "[Request interrupted"
+INTERRUPTED = "[Request interrupted"
 _NOT_TYPED = (
     *("<local-command-", "<command-", "<task-notification>", "<session-start-hook>", "<user-prompt-submit-hook>"),
-    *("<bash-", "<teammate-message", "Stop hook feedback:", _INTERRUPTED, "This session is being continued"),
+    *("<bash-", "<teammate-message", "Stop hook feedback:", INTERRUPTED, "This session is being continued"),
     "Caveat: The messages below were generated",
 )
 # The host sends these as if they were prompts.
@@ -125,13 +126,15 @@ class ClaudeReader:
         )
 
     def events(self) -> Iterator[tuple[Session, Event]]:
-        position = self.position
+        position, is_strange = self.position, False
         for line in lines(self._path, position):
             position.rows += 1
             record, kind = parse(line, _Record), None
             if record is None and ((kind := parse(line, _Kind)) is None or kind.type in ("user", "assistant")):
                 position.pass_over(f"line {position.rows} has an unknown shape and was passed over")
             position.understood |= bool(record and (record.type in _KINDS or record.type in _BOOKKEEPING))
+            if not position.seq and not is_strange:
+                is_strange = (record is None or record.type not in _WITHOUT_EVENTS) and has_words(line)
             if record:
                 if record.cwd:
                     position.folders[self.session.id] = record.cwd
@@ -142,6 +145,8 @@ class ClaudeReader:
                 position.is_linked |= bool(record.parent_uuid)
         if position.rows and not position.understood:
             raise Unreadable("unrecognised: no record is of a known kind; a newer dsh-memory may read it")
+        if is_strange and not position.seq:
+            raise Unreadable(UNKNOWN_SHAPE)
 
     def _numbered(self, event: Event) -> Event:
         """Number an event. One without an id is known by its number, which must be the one that it has always had."""
@@ -238,16 +243,25 @@ class ClaudeReader:
         own, time = _INSERTED.sub("", text).strip(), epoch(record.timestamp)
         is_hosts = record.is_meta or record.is_sidechain or record.is_compact_summary or self._is_subagent
         is_typed &= _is_human(record.origin) and record.prompt_source != "system" and not is_hosts
-        words = in_command(own) if own.startswith(_NOT_TYPED) else own
-        if is_typed and words:
+        if is_typed and (words := _typed_words(own)):
             event = Event(0, "human", words, record.uuid or "", time, scripted=_is_scripted(record))
-            yield _by_author(event, is_plan=bool(record.plan_content))
+            yield _without_inserts(event, is_plan=bool(record.plan_content))
         elif text:
-            self.position.interrupted |= own.startswith(_INTERRUPTED)
+            self.position.interrupted |= own.startswith(INTERRUPTED)
             yield Event(0, "host", text, "", time)
 
 
-def _by_author(prompt: Event, *, is_plan: bool) -> Event:
+def by_author(prompt: Event) -> Event:
+    """Tell whose words a prompt has by its text alone, for a copy of a session that has nothing else."""
+    words = _typed_words(_INSERTED.sub("", prompt.text).strip())
+    return _without_inserts(replace(prompt, text=words), is_plan=False) if words else replace(prompt, role="host")
+
+
+def _typed_words(text: str) -> str:
+    return in_command(text) if text.startswith(_NOT_TYPED) else text
+
+
+def _without_inserts(prompt: Event, *, is_plan: bool) -> Event:
     """Return a prompt with only the person's words, or else with the role of whoever wrote it."""
     if is_plan or prompt.text.startswith(_PLAN):
         feedback = prompt.text.rfind(_PLAN_FEEDBACK)

@@ -14,12 +14,13 @@ from ...base.errors import Unreadable
 from ...base.project import normalise_origin
 from ...base.text import digest
 from ...sessions import outcomes, typed
-from ...sessions.lines import lines, parse
+from ...sessions.lines import UNKNOWN_SHAPE, has_words, lines, parse
 from ...sessions.session import Event, Position, Session, Turn, epoch, with_unique_id
 from ...when.calls import SHELLS
 from .record import HOST
 
 _KINDS = ("response_item", "event_msg", "turn_context", "compacted", "world_state")
+_WITHOUT_EVENTS = ("session_meta", "turn_context", "compacted", "world_state")
 _NOT_TYPED = re.compile(
     r"(?s)# AGENTS\.md instructions|<(?:hook_prompt|turn_aborted|environment_context|skill|subagent_notification|recommended_plugins)\b|<([a-z_]+)[ >].*</\1>\s*\Z"
 )
@@ -90,6 +91,16 @@ def recognises(line: bytes) -> bool:
     return bool(row and row.type in ("session_meta", *_KINDS) and len(row.payload) > 2)
 
 
+def by_author(prompt: Event) -> Event:
+    """Return a prompt with only the person's words, or else with the role of whoever wrote it."""
+    own = prompt.text.rpartition(_REQUEST)[2].strip()
+    if _NOT_TYPED.match(own[:24]):
+        return replace(prompt, role="host", id="")
+    if own.startswith(_PLAN):
+        return replace(prompt, role="assistant", text=own)
+    return replace(prompt, role="host" if _CANNED.match(own) else "human", text=own)
+
+
 class CodexReader:
     has_unlinked_forks = True
 
@@ -117,13 +128,15 @@ class CodexReader:
             position.scripted = meta.source in ("exec", "mcp") or "sdk" in str(meta.originator).lower()
 
     def events(self) -> Iterator[tuple[Session, Event]]:
-        position = self.position
+        position, is_strange = self.position, False
         for line in lines(self._path, position):
             position.rows += 1
             if (row := parse(line, _Row)) is None:
                 position.pass_over(f"line {position.rows} is not a record and was passed over")
                 continue
             position.understood |= row.type in _KINDS
+            if not position.seq and not is_strange:
+                is_strange = row.type not in _WITHOUT_EVENTS and has_words(line)
             if row.type == "session_meta":
                 position.copying |= position.rows > 1 and bool(self.session.parent)
             elif row.type in _KINDS[:3] and (payload := parse(row.payload, _Payload)):
@@ -135,6 +148,8 @@ class CodexReader:
             for event in self._release():
                 position.released = event.text_hash  # Should its event still come, it is not counted again.
                 yield self.session, position.numbered(event)
+        if is_strange and not position.seq:
+            raise Unreadable(UNKNOWN_SHAPE)
 
     def _events(self, row: _Row, payload: _Payload) -> Iterator[Event]:
         position, time, item = self.position, epoch(row.timestamp), payload.item or {}
@@ -224,14 +239,10 @@ class CodexReader:
             yield event
 
     def _prompt(self, text: str, name: str, time: int) -> Event:
-        own = text.rpartition(_REQUEST)[2].strip()
-        if self._is_subagent or _NOT_TYPED.match(own[:24]):
+        if self._is_subagent:
             return Event(0, "host", text, "", time)
-        if own.startswith(_PLAN):
-            return Event(0, "assistant", own, name, time)
-        if _CANNED.match(own):
-            return Event(0, "host", own, name, time)
-        return Event(0, "human", own, name, time, scripted=self.position.scripted)
+        event = by_author(Event(0, "human", text, name, time))
+        return replace(event, scripted=self.position.scripted) if event.role == "human" else event
 
     def _call(self, payload: _Payload, time: int) -> Event:
         given = next((each for each in (payload.arguments, payload.input, payload.action) if each is not None), "")

@@ -12,7 +12,7 @@ from ...base.errors import Unreadable
 from ...base.model import Route
 from ...base.text import digest
 from ...sessions import outcomes, typed
-from ...sessions.lines import lines, parse
+from ...sessions.lines import UNKNOWN_SHAPE, has_words, lines, parse
 from ...sessions.session import Event, Position, Role, Session
 from .record import HOST
 
@@ -121,7 +121,8 @@ class DshReader:
 
     def events(self) -> Iterator[tuple[Session, Event]]:
         copies = self._copies()
-        unknown = False
+        unknown = is_strange = False
+        has_events = self.position.offset > 0  # Only a read from the start can tell that there are none.
         rows = lines(self._path, self.position)
         if self.position.offset == 0:
             next(rows, None)  # The header.
@@ -130,17 +131,21 @@ class DshReader:
             if row is None:
                 self.position.pass_over("a row that is not an event was passed over")
             elif event := self._event(row):
-                self.position.understood = True
+                self.position.understood = has_events = True
                 for each in self._with_typed_words(event, row):
                     yield self.session, msgspec.structs.replace(each, copied=True) if row.seq < copies else each
             elif row.type.startswith(_BOOKKEEPING):
                 self.position.understood = True
+            elif not has_events and not row.type.startswith("request/"):
+                is_strange |= has_words(line)
             unknown = not self.position.understood
         if unknown:
             raise Unreadable(
                 f"unrecognised: no record of this DSH log (format {self._header.version}) is of a known kind; "
                 "a newer dsh-memory may read it"
             )
+        if is_strange and not has_events:
+            raise Unreadable(UNKNOWN_SHAPE)
 
     def _copies(self) -> int:
         """Return the first seq that is the session's own, and not a fork's copy.

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 from ...base.errors import Unreadable
 from ...base.text import digest
 from ...sessions import outcomes, typed
-from ...sessions.lines import lines, parse
+from ...sessions.lines import UNKNOWN_SHAPE, has_words, lines, parse
 from ...sessions.session import Event, Position, Session, epoch
 from ..hooks.entries import SERVER
 from .record import HOST
@@ -84,7 +84,7 @@ class PiReader:
         self._prompts: list[str] = []
 
     def events(self) -> Iterator[tuple[Session, Event]]:
-        position = self.position
+        position, is_strange = self.position, False
         if position.offset:  # A new entry may follow any earlier one.
             for entry in filter(None, (parse(line, _Entry) for line in lines(self._path, Position()))):
                 self._note(entry)
@@ -96,10 +96,13 @@ class PiReader:
                 position.pass_over(f"line {position.rows} has an unknown shape and was passed over")
             if row:
                 self._note(row)
+                is_strange |= not position.seq and not row.type.startswith("custom") and has_words(line)
             if row and message:
                 position.copying = epoch(row.timestamp) < self._forked_at
                 for event in self._events(row, message):
                     yield self.session, position.numbered(event)
+        if is_strange and not position.seq:
+            raise Unreadable(UNKNOWN_SHAPE)
         position.withdrawn = self._abandoned()
 
     def _note(self, entry: _Entry) -> None:

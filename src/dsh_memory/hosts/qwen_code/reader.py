@@ -12,7 +12,7 @@ from msgspec import Raw, Struct
 
 from ...base.errors import Unreadable
 from ...sessions import outcomes, typed
-from ...sessions.lines import lines, parse
+from ...sessions.lines import UNKNOWN_SHAPE, has_words, lines, parse
 from ...sessions.session import Event, Position, Session, Turn, epoch, with_unique_id
 from .record import HOST
 from .terminal import was_at_terminal
@@ -101,7 +101,7 @@ class QwenReader:
             self.session = with_unique_id(HOST.name, name, cwd, parent)
 
     def events(self) -> Iterator[tuple[Session, Event]]:
-        position = self.position
+        position, is_strange = self.position, False
         for line in lines(self._path, position):
             position.rows += 1
             record = parse(line, _Record)
@@ -111,9 +111,12 @@ class QwenReader:
                 continue
             if record.cwd:
                 position.folders[self.session.id] = record.cwd
+            is_strange |= not position.seq and record.type != "system" and has_words(line)
             position.copying = record.forked_from is not None
             for event in self._events(record, message.parts if message else []):
                 yield self.session, position.numbered(event)
+        if is_strange and not position.seq:
+            raise Unreadable(UNKNOWN_SHAPE)
 
     def _events(self, record: _Record, parts: list[_Part]) -> Iterator[Event]:
         if record.type == "system":
