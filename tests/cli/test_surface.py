@@ -33,20 +33,24 @@ def test_the_demo_learns_and_expands_and_leaves_nothing(cli, home, monkeypatch):
     assert snapshot(home) == {}
 
 
-@pytest.mark.parametrize("encoding", ["cp936", "cp1252", "utf-8"])
-def test_any_console_gets_whole_output(home, logs, encoding):
-    def run(*arguments):
+@pytest.mark.parametrize("encoding", ["cp936", "cp1252"])
+def test_a_pipe_is_utf_8_whatever_the_code_page(home, logs, encoding):
+    def run(*arguments, given=""):
         environment = {**os.environ, "PYTHONIOENCODING": encoding, "MEMORY_VAULT": str(home / "记忆 库")}
-        return subprocess.check_output([sys.executable, "-m", "dsh_memory", *arguments], env=environment).decode(
-            encoding
-        )
+        command = [sys.executable, "-m", "dsh_memory", *arguments]
+        return subprocess.run(command, input=given.encode(), capture_output=True, env=environment)
 
     said = "以后一律用 pnpm 🎉"
     run("learn", logs(said))
-    assert json.loads(run("list", "--json"))[0]["body"] == said
-    assert ("pnpm 🎉" if encoding == "utf-8" else "pnpm \\U0001f389") in run("list")
-    assert "No problems" in run("status")
-    assert "verified" in run("demo")
+    [memory] = json.loads(run("list", "--json").stdout.decode())
+    assert memory["body"] == said
+    listed = run("list").stdout.decode()
+    assert (said in listed, "\r" in listed) == (True, False)
+    assert "记忆 库" in run("status").stdout.decode()
+    assert "没有" in run("show", "没有").stderr.decode()
+    deleted = run("delete", memory["name"], given="\ufeffy\r\n")
+    assert (deleted.returncode, said in deleted.stderr.decode()) == (0, True)
+    assert "“The staging database" in run("demo").stdout.decode()
 
 
 def test_stored_text_cannot_drive_the_terminal(cli, logs):

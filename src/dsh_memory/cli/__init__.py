@@ -1,14 +1,13 @@
 """The `dsh-memory` command."""
 
 import importlib
-import io
-import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
 
 from .. import Error
+from . import streams
 from .help import WholeHelp
 
 # The commands under each heading of the help, and the module of each. A module is imported only when one of its
@@ -88,8 +87,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    # A console that cannot show a character gets its escape, not a crash.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    streams.prepare()
     # On Windows click would expand `*` and `%NAME%` in what a person asks to be remembered.
     cli(prog_name="dsh-memory", windows_expand_args=False)

@@ -1,5 +1,6 @@
 """What pages are made from, kept until the store changes."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -89,8 +90,9 @@ class Cache:
     def _run(self, key: Hashable, work_out: Callable[[], object], blank: _Kept) -> None:
         """Run a scan in a process of its own, since a busy thread would hold up every other page."""
         command, pipe = [sys.executable, "-P", "-m", f"{__package__}.scans"], subprocess.PIPE
+        environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
         try:
-            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as process:
                 self._running[key] = process
                 result, complaint = process.communicate(pickle.dumps(work_out))
             reason = complaint.decode("utf-8", "replace").strip().rpartition("\n")[2]
