@@ -2,7 +2,8 @@
 
 import os
 import re
-from pathlib import Path
+
+from . import programs
 
 _WORD = r"(?<![\w/\\:.~$@-])(?:\.[/\\])?([\w.@+-]{1,100}(?:[/\\][\w.@+\[\]-]{1,100}){0,20})"
 _MAX_PATHS = 20
@@ -70,12 +71,10 @@ def added_by_others(root: str, folder: str) -> set[str] | None:
 
 
 def _git(root: str, seconds: float, *arguments: str) -> str | None:
-    import shutil
     import subprocess
 
-    program = shutil.which("git")
-    # Windows looks in the working directory first, and that may be somebody else's repository.
-    if not program or Path(program).absolute().parent == Path.cwd() or not exists(root, ".git"):
+    program = programs.find("git")
+    if not program or not exists(root, ".git"):
         return None
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would ask its remote for a commit that it lacks.

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..base import files
+from ..base import files, programs
 from ..base.settings import dsh_home
 from ..base.text import now
 from ..state import kinds
@@ -31,7 +30,7 @@ class _Answer(Struct):
 
 def too_old(host: Host, *, keep: bool = True) -> list[str]:
     """Say so if the host on the PATH is too old. It is started only if it has changed since it was last asked."""
-    program = shutil.which(host.program) or shutil.which(host.program, path=str(Path(sys.executable).parent))
+    program = programs.find(host.program) or programs.find(host.program, [str(Path(sys.executable).parent)])
     if not (program and (stamp := stamp_of(Path(program).resolve()))):
         return []
     path = kinds.VERSIONS.on_this_machine()

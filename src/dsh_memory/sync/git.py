@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import shutil
 import subprocess
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files
+from ..base import files, programs
 from ..base.errors import Error
 from ..base.redact import redact
 from ..base.text import one_line
@@ -25,7 +24,7 @@ class GitFailed(Error):
 
 
 def run(folder: Path, *arguments: str, data: bytes = b"") -> bytes:
-    if (program := shutil.which("git")) is None:
+    if (program := programs.find("git")) is None:
         raise Error("sync needs git, and there is none on the PATH")
     environment = {name: value for name, value in os.environ.items() if name not in _PLACES}
     environment["GIT_DEFAULT_REF_FORMAT"] = "files"  # We clear the locks and logs of our clone as files.

@@ -5,6 +5,7 @@ import os
 import msgspec
 from msgspec import Struct
 
+from ...base import programs
 from ...base.errors import BadInput, ModelFailed
 from ...base.model import Completion, Route
 from ...base.settings import Distill
@@ -40,12 +41,11 @@ class ClaudeCommand:
         return None
 
     def complete(self, system: str, prompt: str, route: Route | None) -> Completion:
-        import shutil
         import subprocess
         import tempfile
         from pathlib import Path
 
-        program, settings = shutil.which("claude"), self._settings
+        program, settings = programs.find("claude"), self._settings
         if program is None:
             raise ModelFailed("distill.command is set, but there is no `claude` on the PATH")
         # An empty folder has no project's instructions or settings. No text is an argument, which a shell could read.

@@ -2,13 +2,13 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ...base import programs
 from ...base.errors import Error, NotFound
 from ...base.settings import Settings, dsh_home
 from ...base.text import now, one_line
@@ -120,7 +120,7 @@ def _collisions(profile: Profile) -> list[str]:
 
 
 def _program() -> str | None:
-    return shutil.which("dsh") or shutil.which("dsh", path=str(Path(sys.executable).parent))
+    return programs.find("dsh") or programs.find("dsh", [str(Path(sys.executable).parent)])
 
 
 def _dsh(program: str, profile: Profile, flag: str) -> str:
