@@ -1,12 +1,16 @@
 """Editing Claude Code's and Codex's settings."""
 
 import json
+import os
 import sys
 import tomllib
 
 import pytest
 
+from dsh_memory.state import hook_runs
+
 from support.disk import snapshot
+from support.transcripts import claude
 
 THEIRS = {"hooks": [{"type": "command", "command": "echo 你好"}]}
 SETTINGS = {"model": "x", "hooks": {"Stop": [THEIRS]}, "n": 1.50}
@@ -125,3 +129,14 @@ def test_bare_setup_takes_every_host_that_it_finds(cli, home, monkeypatch):
     (home / ".codex").mkdir()
     cli("setup")
     assert [cli.json("status")["hosts"][host]["installed"] for host in FILES] == [True, True]
+
+
+def test_status_notices_hooks_that_a_used_host_has_never_run(cli, home):
+    os.utime(claude(home, "Before setup."), (1e9, 1e9))
+    cli("setup", "claude-code")
+    assert cli.problems() == ""
+    os.utime(home / ".claude/settings.json", (1.5e9, 1.5e9))
+    claude(home, "After setup.")
+    assert "none of our hooks has ever run" in cli.problems()
+    hook_runs.record("claude-code", "SessionStart")
+    assert cli.problems() == ""

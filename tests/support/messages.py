@@ -29,7 +29,7 @@ _TELLING = """
 api/browse base:problem:problems:load changes/from_review.py:_rule:_group_note:_failure_note changes/inbox.py:describe
 checks erase/survivors.py evidence/disowned.py evidence/stale.py hosts/adopt.py:unused
 hosts/codex/installer.py:left_to_do hosts/dsh/installer.py:status:_collisions hosts/dsh/profiles.py:fault
-hosts/hooks/installer.py:status:last_runs:_failure:stray_calls hosts/plugins/installer.py:status
+hosts/hooks/installer.py:status:last_runs:never_run:_failure:stray_calls hosts/plugins/installer.py:status
 hosts/versions.py:too_old language/agreement.py learn/lessons/proposing.py:_reason
 learn/trust.py render/inbox.py:_heading review/failures.py:plan vault/board.py:read_all
 vault/memory.py:limits_in_words:occasion_in_words vault/note_edits.py vault/paths.py:in_words vault/rule_edits.py

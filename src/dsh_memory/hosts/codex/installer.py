@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import Unreadable
+from ..hooks import windows_command
 from ..hooks.entries import MODULE, SERVER, Edit, member, our_hooks
 from ..hooks.installer import HookInstaller, read
 from .record import HOST
@@ -35,8 +36,7 @@ class CodexInstaller(HookInstaller):
         """Return a hook's entry. It must stay as it is, since Codex forgets its trust in a hook that changes."""
         handler = {"type": "command", "command": shlex.join([sys.executable, *arguments]), "timeout": timeout}
         if os.name == "nt":
-            words = (f'"{word}"' if " " in word else word for word in (sys.executable, *arguments))
-            handler["commandWindows"] = " ".join(words)
+            handler["commandWindows"] = windows_command.line(sys.executable, arguments)
         return handler
 
     def server_edit(self) -> tuple[Path, Edit]:

@@ -69,6 +69,8 @@ class HookInstaller(ABC):
                 problems.append(f"{title} is not hooked up to this dsh-memory in full; run `dsh-memory setup {name}`")
             if found.installed and (task := self.left_to_do()):
                 problems.append(task)
+            elif found.installed and not found.last_ran:
+                problems += never_run(self._host, self.hooks_file)
         except (Error, OSError) as error:
             problems.append(f"{title}'s settings cannot be read: {error}")
         return found, problems
@@ -122,6 +124,17 @@ def last_runs(host: Host, events: Sequence[str]) -> tuple[HostStatus, list[str]]
         found.hooks[event] = run[0] if run else None
         problems += _failure(host.name, event, f"{host.title}'s {event} hook")
     return found, problems + _failure(host.name, hook_runs.UNKNOWN, f"a hook of {host.title}")
+
+
+def never_run(host: Host, hooks_file: Path) -> list[str]:
+    """Report hooks that have not run yet, if the host has logged a session since their file was written."""
+    title, since = host.title, files.modified(hooks_file)
+    if not any(files.modified(log) > since for log in host.logs()):
+        return []
+    return [
+        f"{title} has been used since setup, but none of our hooks has ever run. Start a new session; "
+        f"if this stays, check in {title} that hooks are on, and that the command in {hooks_file} runs"
+    ]
 
 
 def stray_calls() -> list[str]:

@@ -11,7 +11,7 @@ from ...base.settings import Settings
 from ...state import hook_runs
 from ...vault import diffs
 from ..hooks.entries import SERVER
-from ..hooks.installer import last_runs, read
+from ..hooks.installer import last_runs, never_run, read
 from ..host import Host
 from ..installer import HostStatus, Step
 from . import MARK
@@ -46,6 +46,8 @@ class PluginInstaller:
             found.installed = MARK in text
             if found.installed and text != self._text:
                 problems.append(f"{title} is not hooked up to this dsh-memory in full; run `dsh-memory setup {name}`")
+            elif found.installed and not found.last_ran:
+                problems += never_run(self._host, self._path)
         except (Error, OSError) as error:
             problems.append(f"{title}'s settings cannot be read: {error}")
         return found, problems
