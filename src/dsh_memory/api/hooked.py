@@ -23,6 +23,7 @@ class HookedSession:
         """Record the session's mode. `folders` may name a `vault` and a `home` in place of those in the settings."""
         loaded = settings.load(folders)[0]
         self._host, self._session = host, with_unique_id(host, session_id, cwd)
+        self._folders = folders
         mode = modes.mode_of(self._session, loaded)
         if mode != "on" and session_id:
             modes.record(self._session, mode, loaded)
@@ -62,14 +63,13 @@ class HookedSession:
 
     def start(self, *, resumed: bool, compacted: bool, log: str = "") -> str:
         """Return the hot packet, unless a resumed session has that very one. After compaction a hand-off follows."""
-        from ..packets import hot
+        from ..packets import last_good
 
+        last_good.point_to(self._scope, self._folders)
         host, session_id = self._host, self._session.id
         context = contexts.read(host, session_id) if resumed else Context(since=now() if compacted else 0)
         hand_off = f"\n\n{text}" if compacted and (text := after_compaction(self._scope, self._session, log)) else ""
-        packet = hot.packet(
-            self._scope, hosts.get(host).budget - len(hand_off.encode()), session_id=session_id, host=host
-        )
+        packet = last_good.make(self._scope, hosts.get(host).budget - len(hand_off.encode()), session_id, host)
         is_there = context.packet == digest(packet.text) and hosts.get(host).resumes_with_packet
         context.packet, context.successor = digest(packet.text), ""
         context.shown.add(packet.shown)

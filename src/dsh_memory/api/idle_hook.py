@@ -1,9 +1,22 @@
 """All that a hook needs to find out that it has nothing to add. That is the usual case, so little is imported."""
 
+import os
+
 from ..hosts import HOOKED
 from ..state.hook_runs import EVENTS, TOOL_EVENTS, UNKNOWN, record
 
-__all__ = ["EVENTS", "HOOKED", "TOOL_EVENTS", "UNKNOWN", "may_add_to", "may_recall", "record"]
+__all__ = ["EVENTS", "HOOKED", "TOOL_EVENTS", "UNKNOWN", "last_good_packet", "may_add_to", "may_recall", "record"]
+
+
+def last_good_packet(host: str, fields: dict[str, object], options: dict[str, str]) -> str:
+    """Return what a session may start with when its hot packet is late, or an empty text."""
+    # A resumed session has a packet already, and a subagent gets none.
+    if fields.get("hook_event_name") != "SessionStart" or fields.get("source") == "resume" or fields.get("agent_id"):
+        return ""
+    from ..state import last_good
+
+    cwd = str(fields.get("cwd") or os.getcwd())  # noqa: PTH109
+    return last_good.for_session(host, str(fields.get("session_id") or ""), cwd, options)
 
 
 def may_add_to(prompt: object) -> bool:

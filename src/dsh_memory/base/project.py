@@ -14,6 +14,7 @@ from .text import digest
 
 _ORIGIN = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.IGNORECASE)
 _REMOTE = re.compile(r"(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:\\]{2,}):(?!//))(.+)")
+_VERBATIM = "\\\\?\\"  # Windows lets a path begin with this, and it is the same folder without.
 
 
 class Checkout(Struct, frozen=True):
@@ -84,9 +85,16 @@ class Checkout(Struct, frozen=True):
 
 def as_path(cwd: str) -> PurePath:
     """Return a working directory as a path. It may come from a log written on Windows, and need not exist here."""
+    if cwd.startswith(_VERBATIM):
+        cwd = re.sub(r"(?i)^UNC(?=\\)", r"\\", cwd.removeprefix(_VERBATIM))
     if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\\\", cwd):
         return PureWindowsPath(cwd)
     return Path(os.path.realpath(cwd))
+
+
+def comparable(folder: str) -> str:
+    """Return a checkout's folder in a form that is the same for all its spellings. Windows ignores letter case."""
+    return folder.lower() if folder[1:2] == ":" or folder.startswith("//") else folder
 
 
 def identify(cwd: str) -> Checkout:
@@ -102,6 +110,16 @@ def identify(cwd: str) -> Checkout:
     return Checkout(path.as_posix())
 
 
+def git_files(cwd: str) -> list[Path]:
+    """Return the files that decide a working directory's project and branch, whether or not they are there."""
+    checkout, path = identify(cwd), as_path(cwd)
+    if not isinstance(path, Path):
+        return []
+    above = [each for each in (path, *path.parents) if not checkout.in_git or each.is_relative_to(checkout.top)]
+    own = [*checkout.head_files, Path(checkout.git_folder, "config")] if checkout.in_git else []
+    return [*(folder / ".git" / "HEAD" for folder in above), *own, Path(checkout.root, ".git", "config")]
+
+
 def enclosing(folder: str) -> list[str]:
     """Return the folders that a checkout's root lies in, the nearest first.
 
@@ -109,7 +127,7 @@ def enclosing(folder: str) -> list[str]:
     """
     home, found = Path.home().as_posix(), []
     while "/" in (folder := folder.rpartition("/")[0]):
-        if folder != home:
+        if comparable(folder) != comparable(home):
             found.append(folder)
     return found
 

@@ -20,7 +20,7 @@ from .sections import Item, Section, fit, ids_of, render
 
 MARKER = "[vault-bootstrap]"
 MAX_BYTES, MIN_BYTES = FULL_BUDGET, 2000
-PROFILE, RULES, MEMORIES = "Profile", "Core rules", "Memories"
+PROFILE, RULES, MEMORIES, PROJECT_NOTE = "Profile", "Core rules", "Memories", "Project note"
 DASH = " — "
 
 _GATE_SECONDS = 0.1  # For files that have changed since the gate last ran.
@@ -29,7 +29,11 @@ _GATE_SECONDS = 0.1  # For files that have changed since the gate last ran.
 def packet(
     scope: Scope, max_bytes: int = MAX_BYTES, *, session_id: str = "", today: date | None = None, host: str = "dsh"
 ) -> Packet:
-    head, sections, chosen = select(scope, max_bytes, session_id, today, host)
+    return assemble(scope, session_id, *select(scope, max_bytes, session_id, today, host))
+
+
+def assemble(scope: Scope, session_id: str, head: str, sections: list[Section], chosen: list[list[Item]]) -> Packet:
+    """Make the packet of what has been selected, and record that the session is given it."""
     made = Packet("\n".join([head, *render(sections, chosen)]), ids_of(sections, chosen))
     count_uses(scope, session_id, made, chosen)
     return made
@@ -88,7 +92,7 @@ class _Contents:
             Section(PROFILE, self._profile(), 2300),
             Section(RULES, self._rules(), 3300),
             Section(MEMORIES, self._memories(), 3200, self._scope.settings.max_index_tokens),
-            Section(f"Project note: {one_line(note, 200)}", self._project_note(note) if note else [], 2200),
+            Section(f"{PROJECT_NOTE}: {one_line(note, 200)}", self._project_note(note) if note else [], 2200),
             Section("Recent days", recent_days(self._scope, self._today, self._known), 1100),
             Section("Last session here", last_session(self._scope, self._session_id), 900),
             Section("Inbox", self._inbox(), 150),

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from ..base import files, settings
-from ..base.project import as_path, identify
+from ..base.project import git_files, identify
 from ..base.redact import redact
 from ..base.settings import Settings
 from ..base.text import now, one_line
@@ -69,7 +69,7 @@ def _made(scope: Scope, path: str) -> Table:
         path,
         content,
         started,
-        [vault.home, kinds.PRECEDENTS.within(vault.settings.state_path), *_git_files(scope.cwd)],
+        [vault.home, kinds.PRECEDENTS.within(vault.settings.state_path), *git_files(scope.cwd)],
         watched,
     )
     return Table(content)
@@ -126,16 +126,6 @@ def _safe(text: str) -> str:
 def _cut(text: str, limit: int) -> str:
     data = text.encode()
     return text if len(data) <= limit else data[: limit - 3].decode("utf-8", "ignore") + "…"
-
-
-def _git_files(cwd: str) -> list[Path]:
-    """Return the files that decide a working directory's project and branch, whether or not they are there."""
-    checkout, path = identify(cwd), as_path(cwd)
-    if not isinstance(path, Path):
-        return []
-    above = [each for each in (path, *path.parents) if not checkout.in_git or each.is_relative_to(checkout.top)]
-    own = [*checkout.head_files, Path(checkout.git_folder, "config")] if checkout.in_git else []
-    return [*(folder / ".git" / "HEAD" for folder in above), *own, Path(checkout.root, ".git", "config")]
 
 
 def _keep(path: str, content: bytes, started: int, sources: list[Path], folders: list[Path]) -> None:

@@ -14,6 +14,7 @@ import jiter
 from ..api import idle_hook
 
 DEADLINE = 5  # Seconds.
+_GRACE = 2  # Seconds more, in which to find the last good packet.
 MAX_INPUT = 32 << 20
 WORKER = "--learn"
 
@@ -26,6 +27,8 @@ def run(arguments: list[str]) -> None:
         learn(host, *arguments[2:])
         return
     event, ending = idle_hook.UNKNOWN, _thread.allocate_lock()
+    fields: dict[str, object] = {}
+    options: dict[str, str] = {}
 
     def end(problem: str = "", context: str = "", stops: bool = False) -> None:
         ending.acquire()
@@ -44,7 +47,17 @@ def run(arguments: list[str]) -> None:
 
     def watch() -> None:
         time.sleep(DEADLINE)
-        end(f"it was stopped after {DEADLINE} s")
+        problem, packet = f"it was stopped after {DEADLINE} s", ""
+        try:
+            _thread.start_new_thread(give_up, (problem,))
+            sys.setswitchinterval(1e-5)  # Or this thread would wait 5 ms for the other at every file it looks at.
+            packet = idle_hook.last_good_packet(host, fields, options)
+        finally:
+            end(f"{problem}, and gave the last good packet" if packet else problem, packet)
+
+    def give_up(problem: str) -> None:
+        time.sleep(_GRACE)
+        end(problem)
 
     gc.disable()  # Collecting would only slow the imports of a process that is about to end.
     _thread.start_new_thread(watch, ())

@@ -53,11 +53,15 @@ class Table:
         return [Reminder(*jiter.from_json(rows[number])) for number in numbers]
 
 
-def settings_path(cwd: str, options: dict[str, str]) -> str:
+def settings_name(cwd: str, options: dict[str, str]) -> str:
+    """Return a file name that stands for all that decides a hook's settings, but for the settings' own file."""
     variables = [os.environ.get(name, "") for name in _VARIABLES]
     # A relative path in the settings counts from where the hook runs.
-    name = quick.name_for(cwd, os.path.realpath("."), folders.config(), repr(options), *variables)
-    return os.path.join(folders.state(), kinds.HOOK_SETTINGS.name, name)
+    return quick.name_for(cwd, os.path.realpath("."), folders.config(), repr(options), *variables)
+
+
+def settings_path(cwd: str, options: dict[str, str]) -> str:
+    return os.path.join(folders.state(), kinds.HOOK_SETTINGS.name, settings_name(cwd, options))
 
 
 def table_path(state: str, cwd: str) -> str:
