@@ -49,3 +49,9 @@ def test_a_folder_need_not_exist_here(cli, logs, cwd, below):
     assert cli.json("project", "--cwd", below)["name"] == "商店"
     assert cli.descriptions("--cwd", below) == cli.descriptions("--project", "商店") == ["Never deploy on Fridays."]
     assert cli.descriptions() == []
+
+
+@pytest.mark.parametrize("cwd", [r"d:\work\CLIENT", r"D:\Work\client\src", r"\\?\D:\Work\Client"])
+def test_a_windows_folder_that_is_gone_is_one_project_however_it_is_spelled(cli, cwd):
+    cli("remember", "Use pnpm.", "--cwd", r"D:\Work\Client")
+    assert cli.descriptions("--cwd", cwd) == ["Use pnpm."]

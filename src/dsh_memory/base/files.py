@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +17,11 @@ T = TypeVar("T")
 
 TEMP_SUFFIX = ".tmp-dsh-memory"
 
+# Windows will not replace or remove a file that a reader, an indexer or a virus scanner has open, which is seldom for
+# long. These are the seconds to wait before each further try.
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6, 1)
+_LONGEST_ON_WINDOWS = 248  # Characters in a folder's path, unless long paths are on. A file's may have 12 more.
+
 
 def make_folder(folder: Path) -> None:
     """Make a folder and its missing parents, all of them private to the user."""
@@ -28,7 +33,12 @@ def make_folder(folder: Path) -> None:
 
 def read_bytes(path: Path) -> bytes | None:
     try:
-        return path.read_bytes()
+        try:
+            return path.read_bytes()
+        except PermissionError:
+            if os.name != "nt" or path.is_dir():
+                raise
+            return _patiently(path.read_bytes, _PAUSES[:3])  # Windows refuses for a moment while a file is replaced.
     except (FileNotFoundError, NotADirectoryError):
         return None
 
@@ -97,23 +107,19 @@ def write(path: Path, data: bytes, *, sync: bool = True) -> None:
         rename(temp, path)
     finally:
         with suppress(OSError):  # It is gone if all went well, and otherwise the first error is the one to report.
-            temp.unlink()
+            _unlink_now(temp)
     if sync:
         sync_folder(path.parent)
 
 
 def rename(source: Path, target: Path) -> None:
-    """Move a file over another, and try again for two seconds if that is refused.
+    """Move a file over another, and try again for two seconds if that is refused."""
+    _patiently(lambda: _despite_read_only(target, lambda: source.replace(target)), _PAUSES)
 
-    Windows refuses while a reader, an indexer or a virus scanner has either file open, which is seldom for long.
-    """
-    for pause in (0.01, 0.03, 0.1, 0.3, 0.6, 1):
-        try:
-            source.replace(target)
-            return
-        except PermissionError:
-            time.sleep(pause)
-    source.replace(target)
+
+def unlink(path: Path) -> None:
+    """Remove a file if it is there. On Windows, try again for two seconds if that is refused."""
+    _patiently(lambda: _unlink_now(path), _PAUSES if os.name == "nt" else ())
 
 
 def create(path: Path, data: bytes, *, like: Path | None = None, sync: bool = True, exclusive: bool = False) -> None:
@@ -129,7 +135,7 @@ def create(path: Path, data: bytes, *, like: Path | None = None, sync: bool = Tr
             if sync:
                 os.fsync(file.fileno())
     except OSError:
-        path.unlink()
+        unlink(path)
         raise
 
 
@@ -142,23 +148,33 @@ def append(path: Path, data: bytes, *, sync: bool = True) -> None:
             os.fsync(file.fileno())
 
 
-def remove(path: Path) -> None:
-    """Remove a file or a folder, if it is there.
+def remove(path: Path) -> list[Path]:
+    """Remove a file or a folder if it is there, and return the files that the system would not let go.
 
     A folder's own files go before its subfolders, since a manifest among them would say that the rest is whole.
     """
-    if not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    import shutil  # It is slow to import, and readers remove no folder.
+    is_folder = path.is_dir()
+    left = _refused([*_files_under(path)] if is_folder else [path])
+    for pause in _PAUSES[:3]:
+        if left:
+            time.sleep(pause)
+            left = _refused(left)
+    if is_folder:
+        import shutil  # It is slow to import, and readers remove no folder.
 
-    if os.name == "nt":
-        for each in path.rglob("*"):
-            each.chmod(stat.S_IWRITE)  # Git makes its objects read-only.
-    for each in filter(Path.is_file, path.iterdir()):
-        with suppress(OSError):
-            each.unlink()
-    shutil.rmtree(path, ignore_errors=True)  # On Windows a reader may hold some of it.
+        shutil.rmtree(path, ignore_errors=True)  # Only folders are left to remove, and they hold no text.
+    return left
+
+
+def explained(error: BaseException) -> str:
+    """Return an error's message, with the likely cause where Windows' own words would mislead."""
+    if os.name != "nt" or not isinstance(error, OSError) or not error.filename:
+        return str(error)
+    if isinstance(error, PermissionError):
+        return f"{error}. If another program has it open, close that"
+    if max(len(str(name)) for name in (error.filename, error.filename2)) >= _LONGEST_ON_WINDOWS:
+        return f"{error}. The path may be too long; turn on long paths in Windows, or use a shorter folder"
+    return str(error)
 
 
 def sync_folder(folder: Path) -> None:
@@ -189,6 +205,53 @@ def locked(path: Path, purpose: str, wait: float = 15) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _patiently(work: Callable[[], T], pauses: Sequence[float]) -> T:
+    for pause in pauses:
+        with suppress(PermissionError):
+            return work()
+        time.sleep(pause)
+    return work()
+
+
+def _despite_read_only(path: Path, change: Callable[[], object]) -> None:
+    """Replace or remove a file. Only Windows refuses that for a read-only one, such as any of git's objects."""
+    try:
+        change()
+    except PermissionError:
+        if os.name != "nt" or os.access(path, os.W_OK) or not path.is_file():
+            raise
+        path.chmod(stat.S_IWRITE)
+        change()
+
+
+def _unlink_now(path: Path) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        _despite_read_only(path, path.unlink)
+
+
+def _refused(paths: list[Path]) -> list[Path]:
+    """Remove files, and return those that could not be removed."""
+    left = []
+    for path in paths:
+        try:
+            _unlink_now(path)
+        except OSError:
+            left.append(path)
+    return left
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    """Yield a folder's files and then those of its subfolders. A link is not followed, and neither is a junction."""
+    try:
+        paths, real = [*folder.iterdir()], folder.resolve()
+    except FileNotFoundError:
+        return
+    subfolders = [path for path in paths if path.is_dir() and path.resolve() == real / path.name]
+    yield from (path for path in paths if path not in subfolders)
+    for subfolder in subfolders:
+        yield from _files_under(subfolder)
 
 
 def _copy_permissions(source: Path, target: Path) -> None:

@@ -46,7 +46,9 @@ def carry_out(vault: Vault, purpose: str, plan: Callable[[Transaction], Erasure]
         try:
             done = _finish(vault, WAIT)
         except (Busy, OSError) as error:
-            raise Busy(f"the {purpose} is recorded, and the next command finishes it. For now, {error}") from None
+            raise Busy(
+                f"the {purpose} is recorded, and the next command finishes it. For now, {files.explained(error)}"
+            ) from None
     if done is None:
         raise Error(f"the {purpose} was taken back, because a file was edited during it; try again")
     return msgspec.convert(done.result, kind)
@@ -80,14 +82,13 @@ def _finish(vault: Vault, wait: float) -> Erasure | None:
     usage.forget(state, recorded.session_ids)
     for name in recorded.files:
         if (state / name).resolve().is_relative_to(state.resolve()):
-            (state / name).unlink(missing_ok=True)
+            files.unlink(state / name)
     for folder in (each for each in children(vault.home) if fold(each.name) == recorded.project):
         with suppress(OSError):
             folder.rmdir()  # Only an empty one goes.
-    left = forget.words(state, is_purge=recorded.is_purge, wait=wait) + clone_folder.drop(vault, wait)
-    recorded.result["survives"] += [
-        f"{path}, which another program has open; close that and remove it" for path in left
-    ]
+    if left := forget.words(state, is_purge=recorded.is_purge, wait=wait) + clone_folder.drop(vault, wait):
+        # The record stays, so nothing searches the old index, `status` says so, and every command tries again.
+        raise Busy(f"{left[0]} may still hold the text, and cannot be removed; close the program that has it open")
     erasure.close(vault)
     return recorded
 
@@ -127,4 +128,4 @@ def _sweep(state: Path) -> None:
             with files.locked(lock, "erasing", WAIT):
                 pass
         for path, _ in before.items() & strays().items():
-            path.unlink(missing_ok=True)
+            files.unlink(path)

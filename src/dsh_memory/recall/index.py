@@ -4,6 +4,7 @@
 and written after it, so the sources that a crash may have left half done are known.
 """
 
+import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -153,13 +154,16 @@ class Index:
         try:
             stat = path.stat()
             stamp = stat.st_size, stat.st_mtime_ns, stat.st_ino
-            if not self._opened or self._opened[0] != stamp:
+            opened = self._opened
+            if not opened or opened[0] != stamp:
                 manifest = files.read_json(path, _Manifest)
                 if (manifest.version, manifest.stemmer) != (VERSION, stemmer_mark()) or not manifest.folder.isalnum():
                     return None, None
                 with guarded():
-                    self._opened = stamp, manifest, Engine(self._root / manifest.folder)
-            return self._opened[1:]
+                    opened = stamp, manifest, Engine(self._root / manifest.folder)
+                if os.name != "nt":  # There a delete could not remove an index that a server kept open.
+                    self._opened = opened
+            return opened[1:]
         except (OSError, Unreadable, Damaged):
             return None, None
 

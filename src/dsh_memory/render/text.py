@@ -2,6 +2,7 @@
 
 from .. import hosts
 from ..base.errors import Error
+from ..base.files import explained
 from ..base.redact import redact
 from ..base.text import clip, count, escaped_json, one_line, printable, revealed, well_formed, when
 from ..hosts.wrappers import defused
@@ -28,4 +29,4 @@ def host_title(name: str) -> str:
 def error_text(error: BaseException) -> str:
     """Return an error's message without secrets. An error that nobody expected is given with its type."""
     is_expected = isinstance(error, Error | OSError | ValueError) and str(error)
-    return defused(well_formed(redact(str(error) if is_expected else repr(error))))
+    return defused(well_formed(redact(explained(error) if is_expected else repr(error))))

@@ -174,8 +174,8 @@ class Archive:
         path = self.events_path(record.session.key)
         with self.lock(record.source):
             if remove:
-                path.unlink(missing_ok=True)
-                path.with_name(f"{record.session.key}.json").unlink(missing_ok=True)
+                files.unlink(path)
+                files.unlink(path.with_name(f"{record.session.key}.json"))
             elif current := self.record(record.session.key):
                 current.carried = {}
                 self.save(Writer(path, current, fresh=True).finish())
@@ -202,7 +202,7 @@ class Writer:
         if fresh:
             record.count, record.chain, record.said, record.said_at = 0, "", 0, 0
             record.ends = [None] * 3
-            self._target.unlink(missing_ok=True)
+            files.unlink(self._target)
 
     def add(self, event: Event) -> int:
         record = self.record

@@ -49,7 +49,7 @@ def cursors(archive: Archive) -> list[LogCursor]:
 def drop_cursor(archive: Archive, log: str) -> None:
     """Forget how far a log has been read."""
     with archive.lock(log):
-        _cursor_path(archive, Path(log)).unlink(missing_ok=True)
+        files.unlink(_cursor_path(archive, Path(log)))
 
 
 def take_in(archive: Archive, log: Path, intake: Intake) -> tuple[LogCursor, list[Record], bool]:
@@ -94,7 +94,7 @@ class _Arrivals:
             record.session = replace(session, cwd=known.cwd or session.cwd, parent=session.parent or known.parent)
             record.source = cursor.path
         # Until the new cursor is written the old one is wrong, and after a crash it would add these events twice.
-        _cursor_path(archive, Path(cursor.path)).unlink(missing_ok=True)
+        files.unlink(_cursor_path(archive, Path(cursor.path)))
         self._record, self._fresh, self.session = record, fresh, record.session
         self._reread: list[Read] = []
         is_reread = fresh and record.count > 0

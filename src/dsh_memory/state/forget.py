@@ -46,19 +46,17 @@ def sessions(state: Path, keys: Iterable[str]) -> None:
     """Remove what was worked out from each of these sessions alone."""
     for key in keys:
         for kind in (each for each in kinds.REGISTER if each.forgets == kinds.BY_SESSION):
-            (kind.within(state) / f"{key}.jsonl").unlink(missing_ok=True)
+            files.unlink(kind.within(state) / f"{key}.jsonl")
 
 
 def words(state: Path, *, is_purge: bool = False, wait: float = 60) -> list[Path]:
-    """Remove every cache that may hold erased words, and return those that the system would not let go. Raises Busy."""
+    """Remove every cache that may hold erased words, and return the files that could not be removed. Raises Busy."""
     ways = (kinds.WHOLE, kinds.AT_PURGE) if is_purge else (kinds.WHOLE,)
     left = []
     # Those with a lock go last, so that a busy one does not keep the others.
     for kind in sorted((each for each in kinds.REGISTER if each.forgets in ways), key=lambda each: each.lock):
         with _lock(kind, state, wait):
-            files.remove(path := kind.within(state))
-            if kind.lock and path.exists():
-                left.append(path)
+            left += files.remove(kind.within(state))
     return left
 
 

@@ -89,7 +89,7 @@ def record(vault: Vault, erasure: Erasure) -> None:
 
 
 def close(vault: Vault) -> None:
-    kinds.ERASURE.within(vault.local).unlink(missing_ok=True)
+    files.unlink(kinds.ERASURE.within(vault.local))
 
 
 def lock(vault: Vault, wait: float) -> AbstractContextManager[None]:

@@ -127,7 +127,7 @@ def carry_out(vault: Vault, manifest: Manifest, check_lease: Callable[[], None])
         if change.offset is not None:
             files.append(path, _yet_to_append(vault, change, path))
         elif change.after is None:
-            path.unlink()
+            files.unlink(path)
         else:
             files.rename(waiting, path)
     for parent in {path.parent for change, path, _ in targets if not change.offset}:
@@ -169,7 +169,7 @@ def commit(vault: Vault, manifest: Manifest) -> None:
     keep = {change.image for change in manifest.changes if change.offset is None and not manifest.permanent}
     for path in [*folder.iterdir()]:
         if path.name not in keep and path.name != _MANIFEST:
-            path.unlink()
+            files.unlink(path)
     files.rename(folder, _next_free(run))
     files.sync_folder(run)
 
@@ -187,7 +187,7 @@ def roll_back(vault: Vault, manifest: Manifest) -> None:
             if has_begun and not waiting.exists():
                 _restore(folder, change, path, waiting)
             with suppress(OSError):
-                waiting.unlink()
+                files.unlink(waiting)
     _discard(folder)
 
 
@@ -197,12 +197,12 @@ def _restore(folder: Path, change: Change, path: Path, waiting: Path) -> None:
         tail = _tail(path, change.offset)
         if image and image.startswith(tail):
             if not change.offset:
-                path.unlink(missing_ok=True)
+                files.unlink(path)
             elif tail:
                 os.truncate(path, change.offset)
     elif hash_of(files.read_bytes(path)) == change.after:
         if change.before is None:
-            path.unlink()
+            files.unlink(path)
         elif image is not None:
             # Under a name that a second attempt takes over, so that a crash here leaves nothing lying about.
             restored = waiting.with_name(f".old{waiting.name}")
@@ -257,14 +257,14 @@ def _tail(path: Path, offset: int) -> bytes:
 
 def _discard(folder: Path) -> None:
     for name in (_MANIFEST, _ABORTED):  # These go first, or a crash would leave a manifest without its images.
-        (folder / name).unlink(missing_ok=True)
+        files.unlink(folder / name)
     _remove_folder(folder)
 
 
 def _remove_folder(folder: Path) -> None:
-    import shutil  # It is slow to import, and readers import this module too.
-
-    shutil.rmtree(folder)
+    for path in [*folder.iterdir()]:
+        files.unlink(path)
+    folder.rmdir()
 
 
 def _next_free(run: Path) -> Path:

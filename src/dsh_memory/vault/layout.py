@@ -19,7 +19,7 @@ USER = "_user"
 SKELETON = Path(__file__).with_name("skeleton")
 
 _OURS = ("memory", "projects", "evidence", "inbox", ".dsh-memory")
-_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
+_DEVICES = re.compile(r"(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\..*)?", re.IGNORECASE)
 
 
 def file_name(name: str) -> str:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from ..base import files
 from ..base.errors import BadInput, Unreadable
-from ..base.project import Checkout
+from ..base.project import Checkout, comparable
 from ..base.text import digest
 from .layout import Vault
 from .transaction import Transaction
@@ -52,12 +52,17 @@ class Binding(Struct, frozen=True, omit_defaults=True):
     def folders(self) -> list[str]:
         return self.roots + self.worktrees
 
+    def has_folder(self, folder: str) -> bool:
+        return comparable(folder) in map(comparable, self.folders)
+
     def seen_in(self, checkout: Checkout) -> "Binding":
         """Return the binding with those marks of a checkout that cost nothing to look up."""
         origin, clone = checkout.origin, checkout.clone
         origins = _union(self.urls if self.folders else self.origins, [origin])
         if checkout.in_git and not checkout.common:  # Only a log tells of it.
-            is_known = any(f"{checkout.root}/".startswith(f"{folder}/") for folder in self.folders)
+            is_known = any(
+                comparable(f"{checkout.root}/").startswith(comparable(f"{folder}/")) for folder in self.folders
+            )
             return replace(self, origins=origins).with_history("", [] if is_known else [checkout.root])
         clones = self.clones | {clone: origin or self.clones.get(clone, "")} if clone else self.clones
         return replace(

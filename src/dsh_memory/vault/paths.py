@@ -1,5 +1,6 @@
 """A memory's path limit is a folder, or several folders and globs with commas between them."""
 
+import os
 import re
 from fnmatch import fnmatchcase
 
@@ -26,6 +27,8 @@ def admits(limit: str, here: str) -> bool:
     """Tell whether a session in the folder `here` works on anything within a limit. It works on all below it."""
     if not limit or not here:
         return True
+    if os.name == "nt":
+        limit, here = limit.lower(), here.lower()
     # A folder's own name may have a comma. What a `!` leaves out is left to the reader of the packet's line.
     wanted = [each for each in split(limit) if not each.startswith("!")]
     forms = [limit, *(form for each in wanted for form in _without_braces(each))]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..base.errors import BadInput
-from ..base.project import enclosing
+from ..base.project import comparable, enclosing
 from ..base.text import digest
 from . import marks
 from .layout import Vault, children
@@ -104,14 +104,14 @@ def _ties(known: dict[str, Binding]) -> Iterator[tuple[str, str]]:
     by_folder: dict[str, list[str]] = {}
     for name, binding in standing.items():
         for folder in binding.folders:
-            by_folder.setdefault(folder, []).append(name)
+            by_folder.setdefault(comparable(folder), []).append(name)
     for name, binding in known.items():
         if name not in standing:
             yield name, marks.successor(known, name)
             continue
         doubted = [marks.successor(known, names[each]) for each in binding.doubts if each in names]
         around = (folder for root in binding.roots or binding.worktrees for folder in enclosing(root))
-        for other in (*doubted, *(each for folder in around for each in by_folder.get(folder, ()))):
+        for other in (*doubted, *(each for folder in around for each in by_folder.get(comparable(folder), ()))):
             if not binding.is_apart_from(known[other]):
                 yield name, other
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import repository
-from ..base.project import Checkout, enclosing, identify
+from ..base.project import Checkout, comparable, enclosing, identify
 from ..state.first_commits import first_commit
 from . import marks, privacy
 from .layout import Vault
@@ -73,7 +73,7 @@ class _Search:
     def earlier_in_its_place(self, found: Found) -> Found:
         """Return the project of a log that is older than the clone which now lies in its folder."""
         root = self._checkout.root
-        earlier = [name for name, each in self.known.items() if root in each.folders and name != found.name]
+        earlier = [name for name, each in self.known.items() if each.has_folder(root) and name != found.name]
         if not earlier or (found.name and (self._is_private(found.name) or not any(map(self._is_private, earlier)))):
             return found
         return Found(self._strictest(earlier), [], Checkout(root))
@@ -99,7 +99,7 @@ class _Search:
         found = {name: each for name, each in self.known.items() if origin in (each.identity, *each.urls)}
 
         def is_here(binding: Binding) -> bool:
-            return not {*binding.folders}.isdisjoint(around[:1] if checkout.common else around)
+            return any(map(binding.has_folder, around[:1] if checkout.common else around))
 
         for name, binding in sorted(
             found.items(), key=lambda each: (not is_here(each[1]), [origin] != each[1].urls[-1:])
@@ -168,7 +168,7 @@ class _Search:
         return ""
 
     def _in(self, folder: str) -> list[str]:
-        return [name for name, each in self.known.items() if folder in each.roots or folder in each.worktrees]
+        return [name for name, each in self.known.items() if each.has_folder(folder)]
 
     def _strictest(self, names: list[str]) -> str:
         """Choose among projects that have had one folder: a private one, and then the one that was there last."""
@@ -180,7 +180,8 @@ class _Search:
         return bool(binding.commits and self._commit) and self._commit not in binding.commits
 
     def _lives_elsewhere(self, binding: Binding) -> bool:
-        return any(identify(root).clone in binding.clones for root in binding.roots if root != self._checkout.root)
+        others = (root for root in binding.roots if comparable(root) != comparable(self._checkout.root))
+        return any(identify(root).clone in binding.clones for root in others)
 
     def _was_reconfigured(self, name: str) -> bool:
         """Tell whether this clone was here when a binding without marks was written, and got its origin later."""

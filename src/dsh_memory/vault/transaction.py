@@ -149,7 +149,7 @@ def transaction(vault: Vault, purpose: str, run: str = "") -> Iterator[Transacti
     except OSError as error:
         if not error.strerror:
             raise
-        path = Path(error.filename or vault.root)
+        path = Path(error.filename2 or error.filename or vault.root)
         where = path.parent if path.name.endswith(files.TEMP_SUFFIX) else path
         raise OSError(error.errno, f"{error.strerror}, so nothing was written", str(where)) from None
 
