@@ -26,7 +26,7 @@ def install(folder: Path, *requirements: str, stamp_name: str = "installed") -> 
         wanted += (ROOT / "pyproject.toml").read_bytes()
     if stamp.exists() and stamp.read_bytes() == wanted:
         return True
-    print(f"Installing {requirements[-1]} into {folder.relative_to(ROOT)}", flush=True)
+    print(f"Installing {requirements[-1]} into {folder}", flush=True)
     if not python(folder).exists():
         venv.create(folder, with_pip=True)
     if subprocess.call([python(folder), "-m", "pip", "install", "--quiet", *requirements], cwd=ROOT):

@@ -26,10 +26,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture
+def user_name():
+    return "用户"
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, user_name, monkeypatch):
     """A new user on a new machine, working in an empty folder named `shop`."""
-    home = tmp_path / "用户"
+    home = tmp_path / user_name
     (home / "shop").mkdir(parents=True)
     for name in [*os.environ]:
         if name.startswith(

@@ -3,10 +3,8 @@
 import json
 import subprocess
 import sys
-from contextlib import suppress
 from datetime import date
 
-import psutil
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -17,6 +15,7 @@ from dsh_memory.recall import trigger
 
 from support.dsh_host import wait_for
 from support.transcripts import claude, codex
+from support.workers import workers
 
 ASK = "How did we fix the stock deadlock last time?"
 
@@ -35,14 +34,6 @@ def hook(event, host="claude-code", session_id="s1", **fields):
     )
     assert output.get("hookEventName", event) == event
     return output.get("additionalContext", "")
-
-
-def workers(home):
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            found += [process] * ("--learn" in process.cmdline() and process.environ().get("HOME") == str(home))
-    return found
 
 
 @pytest.fixture(autouse=True)

@@ -3,11 +3,9 @@
 import json
 import subprocess
 import sys
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-import psutil
 import pytest
 
 from dsh_memory.base import folders, settings
@@ -19,6 +17,7 @@ from support.logs import assistant, shell
 from support.model_server import Reply, fact
 from support.reminders import set_when
 from support.transcripts import claude
+from support.workers import workers
 
 WORD = "zanzibar"
 SAID = "Never mention the Zanzibar merger."
@@ -28,15 +27,6 @@ NAME = "never-mention-zanzibar-merger"
 def hook(event, **fields):
     given = json.dumps({"hook_event_name": event, "session_id": "hooked", **fields}).encode()
     return subprocess.check_output([sys.executable, "-m", "dsh_memory", "hook", "claude-code"], input=given).decode()
-
-
-def is_learning(home):
-    """Tell whether a process that a hook left behind is still at work in this home."""
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if "--learn" in process.cmdline() and process.environ().get("HOME") == str(home):
-                return True
-    return False
 
 
 @pytest.fixture
@@ -69,7 +59,7 @@ def used(cli, home, logs, notes, model, agent, monkeypatch):
     with monkeypatch.context() as private:
         private.setenv("DSH_MEMORY", "off")
         hook("SessionStart", session_id="private", source="startup")
-    wait_for(lambda: not is_learning(home))
+    wait_for(lambda: not workers(home))
     set_when(home / ".dsh-memory/cited/shop" / f"{NAME}.md", command="mail")
     assert WORD in hook("PreToolUse", tool_name="Bash", tool_input={"command": "mail"}).lower()
 
