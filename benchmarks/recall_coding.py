@@ -1,12 +1,13 @@
 """Recall on real coding histories.
 
-    python benchmarks/recall_coding.py HISTORY... [--related FILE] [--scratch FOLDER]
+    python benchmarks/recall_coding.py HISTORY... [--more] [--related FILE] [--scratch FOLDER]
 
 Each HISTORY is a folder with `logs/`, named `cli`, `agentv`, `git-sync` or `swe`. `recall_coding.tsv` has questions
 on the first three. A row points to the turn that answers, by its session and its first and last event. `answers` has
 fingerprints of the phrases that give the answer, and a text holds the answer if it has one of them. If `where` is
 `session`, the phrase is a common one and counts only in that session. `{file:N}` and `{error:N}` in a question stand
-for the file and the error line of event N. Questions of the kind `none` have no answer.
+for the file and the error line of event N. Questions of the kind `none` have no answer. `--more` asks those of
+`recall_coding_more.tsv` instead, which were written later, on `cli` and `agentv` only.
 
 FILE has rows {query, gold} for `swe`: an issue, and the ids of the sessions that solved a related one.
 """
@@ -22,12 +23,14 @@ import coding_sets
 from dsh_memory.api import recall
 from dsh_memory.language.errors import error_line
 
+LABELS, MORE = "recall_coding.tsv", "recall_coding_more.tsv"
 
-def questions(history, store):
+
+def questions(history, store, name):
     """Return a history's questions with their placeholders filled in, and the day after the history ended."""
     sessions = coding_sets.sessions(store)
     texts = {(record.session.id, str(event.seq)): event.text for record, events in sessions for event in events}
-    rows = coding_sets.labels("recall_coding.tsv", history)
+    rows = coding_sets.labels(name, history)
     for row in rows:
         if found := re.search(r"\{(file|error):(\d+)\}", row["question"]):
             text = texts[row["session"], found[2]]
@@ -51,8 +54,8 @@ def measure(store, row, today):
     )
 
 
-def ask(history, store):
-    rows, today = questions(history, store)
+def ask(history, store, name):
+    rows, today = questions(history, store, name)
     groups = defaultdict(list)
     for row in rows:
         scores, language = measure(store, row, today), "English" if row["question"].isascii() else "Chinese"
@@ -60,8 +63,8 @@ def ask(history, store):
         if row["kind"] != "none" and language == "English":
             groups[f"English, {row['kind']}"].append(scores)
     print(f"{history.name:<22}{'questions':>10}{'first hit':>10}{'packet':>10}{'nothing':>10}")
-    for name, scores in sorted(groups.items()):
-        print(f"  {name:<20}{len(scores):>10}" + "".join(f"{sum(column):>10}" for column in zip(*scores, strict=True)))
+    for group, scores in sorted(groups.items()):
+        print(f"  {group:<20}{len(scores):>10}" + "".join(f"{sum(column):>10}" for column in zip(*scores, strict=True)))
 
 
 def related(path, store):
@@ -74,13 +77,14 @@ def related(path, store):
 
 def main():
     parser = coding_sets.parser(__doc__)
+    parser.add_argument("--more", action="store_true")
     parser.add_argument("--related", type=Path)
     options = parser.parse_args()
     with coding_sets.isolated(options.scratch) as scratch:
         for history in options.histories:
             store = coding_sets.learned(history, scratch)
             if history.name != "swe":
-                ask(history, store)
+                ask(history, store, MORE if options.more else LABELS)
             elif options.related:
                 related(options.related, store)
 

@@ -31,12 +31,17 @@ SCALE = 3  # The softmax wants weights about so many times as large as ours.
 
 
 def table(store, text, today, share_of):
-    """Return the signals of a query's candidates, their shares of the gold, and the numbers of their turns."""
-    found = rank(Candidates(store._index.view(), queries.parse(text, today or date.today()), None), 10, "")[:MOST]
-    signals, shares, turns = np.zeros((MOST, len(NAMES)), np.float32), np.zeros(MOST, np.float32), np.full(MOST, -1)
+    """Return the signals of a query's candidates, their shares of the gold, and the numbers of their turns.
+
+    Each has two shares: its own, by which weights are fitted, and that of the event that its hit would name.
+    """
+    candidates = Candidates(store._index.view(), queries.parse(text, today or date.today()), None)
+    found = rank(candidates, 10, "")[:MOST]
+    signals, shares = np.zeros((MOST, len(NAMES)), np.float32), np.zeros((MOST, 2), np.float32)
+    turns = np.full(MOST, -1)
     numbers = {}
     for place, each in enumerate(found):
-        signals[place], shares[place] = each.signals, share_of(each.row)
+        signals[place], shares[place] = each.signals, (share_of(each.row), share_of(candidates.best_event(each).row))
         turns[place] = numbers.setdefault(each.row.turn, len(numbers))
     return signals, shares, turns
 
@@ -51,7 +56,8 @@ def chat(folder, scratch):
 def coding(history, scratch):
     store = coding_sets.learned(history, scratch)
     ids = {record.session.key: record.session.id for record, _ in coding_sets.sessions(store)}
-    rows, today = recall_coding.questions(history, store)
+    rows, today = recall_coding.questions(history, store, recall_coding.LABELS)
+    rows += recall_coding.questions(history, store, recall_coding.MORE)[0]
     for label in (row for row in rows if row["kind"] != "none" and row["question"].isascii()):
         gold = label["session"], range(int(label["first"]), int(label["last"]) + 1)
         yield table(store, label["question"], today, lambda row, g=gold: ids[row.source] == g[0] and row.line in g[1])
@@ -62,7 +68,7 @@ def score(name, data, weights):
     for signals, shares, turns in zip(*data, strict=True):
         order = np.argsort(np.where(turns < 0, np.inf, -(signals @ weights)), kind="stable")
         firsts = order[np.sort(np.unique(turns[order], return_index=True)[1])]
-        figures.append(shares[firsts[: 1 if name == "coding" else 10]].sum())
+        figures.append(shares[firsts[: 1 if name == "coding" else 10], 1].sum())
     return 100 * np.mean(figures)
 
 
@@ -75,7 +81,7 @@ def fit(sets, without=""):
         for name, (signals, shares, turns) in sets.items():
             step = 1 + len(signals) // 200
             scores = np.exp(signals[::step] @ weights) * (turns[::step] >= 0)
-            gold = shares[::step]
+            gold = shares[::step, :, 0]
             if name == "coding":  # Any row of the turn will do.
                 gold = scores * gold / ((scores * gold).sum(axis=1, keepdims=True) + 1e-9)
             error = scores / (scores.sum(axis=1, keepdims=True) + 1e-9) * gold.sum(axis=1, keepdims=True) - gold

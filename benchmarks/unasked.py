@@ -1,17 +1,19 @@
 """Recall that nobody asked for, replayed in order of time.
 
-    python benchmarks/unasked.py HISTORY... [--show] [--scratch FOLDER]
+    python benchmarks/unasked.py HISTORY... [--show] [--halves] [--scratch FOLDER]
 
-Each prompt is put to a store that has the sessions that began earlier, and its own up to there. Nothing later
-than the prompt may be shown. So is each returning error: the
-output of a failed command whose error line, without paths and numbers, an earlier session met and then got past. Of
-each such error the first return counts. `--show` prints the packets, which is how the labels in `unasked.tsv` were
-made. Without it, the labels are counted, as far as a packet is from the same turns.
+Each prompt is put to a store that has the sessions that began earlier, and its own up to there. Nothing later than the
+prompt may be shown. So is each returning error: the output of a failed command whose error line, without paths and
+numbers, an earlier session met and then got past. Of each such error the first return counts.
+
+`--show` prints the packets, which is how the labels in `unasked.tsv` were made. Labels count as far as a packet is
+from the same turns. A row whose `refs` are `*` marks an error that had a fix to bring, whatever the packet says.
+`--halves` counts the earlier and the later half of the sessions apart.
 """
 
 import re
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date
 from functools import partial
 
@@ -21,10 +23,14 @@ import replay_calls
 from dsh_memory.api import idle_hook
 from dsh_memory.api.store import open_with
 from dsh_memory.base.text import clip, one_line
+from dsh_memory.language import marks
+from dsh_memory.learn.lessons import precedents
+from dsh_memory.learn.lessons.past import Past, past_of
 from dsh_memory.packets import cold
 from dsh_memory.sessions import calls
 from dsh_memory.sessions.archive import Archive, Record
 from dsh_memory.state.contexts import Shown
+from dsh_memory.vault.decisions import Decisions
 
 
 def shell_calls(events):
@@ -60,8 +66,17 @@ def replay(store, scratch):
                 if idle_hook.may_recall(text):
                     target.save(target.revise(copy, [each for each in events if each.seq < event.seq]))
                     growing._index.view()
+                if marks.error_lines(text):
+                    write_precedents(growing, target, record.session, event)
                 yield growing, record.session, kind, event, text
         target.save(target.revise(copy, events))
+
+
+def write_precedents(store, archive, session, event):
+    """Do what `learn` does for the errors of the other sessions that had ended before an event."""
+    past = past_of(archive, lambda _: True)
+    ended = Past([seen for seen in past.sessions if seen.key != session.key and seen.ended < event.time])
+    precedents.write(archive.state, ended, [], Decisions(store._scope.vault))
 
 
 def is_barred(session, event, row):
@@ -69,35 +84,41 @@ def is_barred(session, event, row):
     return row.source == session.key or row.time >= event.time
 
 
-def report(history, store, scratch, *, show):
+def report(history, store, scratch, *, show, halves):
     labels = {(row["session"], int(row["seq"]), row["refs"]): row for row in coding_sets.labels("unasked.tsv", history)}
-    counts, contexts = {"prompt": Counter(), "error": Counter()}, {}
+    counts, contexts = defaultdict(Counter), {}
+    keys = [record.session.key for record, _ in coding_sets.sessions(store)]
+    later = {*keys[len(keys) // 2 :]}
     for growing, session, kind, event, text in replay(store, scratch):
         shown = contexts.setdefault(session.key, Shown()) if kind == "prompt" else Shown()
-        counts[kind]["all"] += 1
+        half = (", later half" if session.key in later else ", earlier half") if halves else ""
+        groups = [f"{kind}s", *(["errors that had a fix"] if (session.id, event.seq, "*") in labels else [])]
+        counted = ["all"]
         packet = None
         if idle_hook.may_recall(text):
-            counts[kind]["past the first look"] += 1
+            counted.append("past the first look")
             day = date.fromtimestamp(event.time / 1000)
             packet = cold.unasked(growing._scope, text, shown, partial(is_barred, session, event), day)
-        refs = " ".join(sorted(packet.shown.refs)) if packet else ""
+        refs = " ".join(sorted(packet.shown.refs or packet.shown.statements)) if packet else ""
         if packet:
             shown.add(packet.shown)
-            counts[kind]["packets"] += 1
-            counts[kind][labels.get((session.id, event.seq, refs), {}).get("label", "not labelled")] += 1
+            counted += ["packets", labels.get((session.id, event.seq, refs), {}).get("label", "not labelled")]
+        for group in groups:
+            counts[group + half].update(counted)
         if show and (packet or kind == "error"):
             print(f"\n=== {history.name}\t{session.id}\t{event.seq}\t{refs}\n{kind}: {clip(one_line(text), 450)}")
             print(re.sub(r"\n+", "\n", packet.text.partition("\n")[2]) if packet else "(nothing)")
-    print(history.name, *(f"{kind}s: {dict(found)}" for kind, found in counts.items()), sep="\n  ")
+    print(history.name, *(f"{group}: {dict(found)}" for group, found in sorted(counts.items())), sep="\n  ")
 
 
 def main():
     parser = coding_sets.parser(__doc__)
     parser.add_argument("--show", action="store_true")
+    parser.add_argument("--halves", action="store_true")
     options = parser.parse_args()
     with coding_sets.isolated(options.scratch) as scratch:
         for history in options.histories:
-            report(history, coding_sets.learned(history, scratch), scratch, show=options.show)
+            report(history, coding_sets.learned(history, scratch), scratch, show=options.show, halves=options.halves)
 
 
 if __name__ == "__main__":

@@ -85,3 +85,43 @@ def test_an_older_index_is_made_again_by_a_recall_and_never_for_a_prompt(cli, as
     assert (ask(ERROR), ask("roundHalfEven is slow"), manifest.read_text("utf-8")) == (None, None, older)
     assert cli.hits("importer")
     assert "pyyaml" in ask(ERROR).text
+
+
+def test_a_pasted_command_brings_what_worked_in_its_place(cli, logs, ask):
+    error = "fatal: cannot change to 'shop': No such file or directory"
+    cli("learn", logs("Stage it", shell("git -C shop add -A", error, code=128), shell("git add -A")))
+    for command in ("$ git -C shop status", "PS C:\\work> git -C shop status", "I ran `git -C shop status`"):
+        packet = ask(f"{command}\n{error}")
+        assert "with `-C shop`, and worked without it" in packet.text
+    assert ask(f"$ git -C shop status\n{error}", packet.shown) is None
+    assert ask(f"$ make -C shop\n{error}") is None
+
+
+def test_a_linters_error_brings_the_edit_to_its_own_file(cli, logs, ask):
+    def edit(path, added):
+        return tool("edit", "ok", file_path=path, old_string="import (", new_string=f"import (\n\t{added}")
+
+    output = "cart.go:9:2: undefined: errors\ntax.go:4:1: rate is never assigned"
+    rows = shell("make vet", output, code=1), edit("main.go", '"os"'), edit("cart.go", '"errors"'), shell("make vet")
+    cli("learn", logs("Vet it", *rows), "--index-only")
+    assert '> It changed: cart.go\n> It wrote: "errors"\n' in ask("blog.go:31:7: undefined: errors").text
+    assert ask("vat.go:8:1: rate is never assigned") is None
+
+
+def test_an_install_is_the_fix_though_the_command_then_fails_otherwise(cli, logs, ask):
+    error = "ModuleNotFoundError: No module named 'lxml'"
+    rows = (
+        shell("python feed.py", error, code=1),
+        shell("pip install lxml"),
+        shell("python feed.py", "KeyError: 3", code=1),
+    )
+    cli("learn", logs("Read the feed", *rows), "--index-only")
+    assert "It ran: pip install lxml\n> Then this no longer had that error" in ask(error).text
+
+
+def test_a_paste_brings_a_turn_only_if_no_other_session_is_nearly_as_like_it(cli, logs, ask):
+    paste = "splitLongInvoice drops a page\n\nSteps:\nopen a quarterly statement\nprint it\nthe totals page is gone"
+    cli("learn", logs(f"{paste} in March", assistant("The last page was not flushed.")), "--index-only")
+    assert "not flushed" in ask(paste).text
+    cli("learn", logs(f"{paste} in Safari", assistant("Safari ignores the page break.")), "--index-only")
+    assert ask(paste) is None

@@ -1,5 +1,6 @@
 """A turn as one hit, reading on from it, and turns in order of time."""
 
+import json
 import re
 from datetime import date, datetime
 
@@ -158,3 +159,39 @@ def test_the_timeline_and_the_history_have_limits_and_keep_to_the_project(week):
     assert [len(recall.file_history(store, "cart.py", all_projects=flag).changes) for flag in (False, True)] == [3, 4]
     with pytest.raises(dsh_memory.BadInput):
         recall.file_history(store, "cart.py", 0)
+
+
+def test_a_turn_that_opens_with_the_subject_goes_before_one_that_mentions_it_in_passing(cli, logs):
+    filler = "".join(f"Helper {n} was moved and renamed. " for n in range(12))
+    logs("Is the webhook signature checked?", assistant(f"Yes, with an HMAC. {filler}"), id="about")
+    logs("Tidy up", assistant(f"{filler}The webhook signature is checked. A signature, a webhook."), id="passing")
+    cli("learn", logs.root, "--index-only")
+    assert [hit["session"] for hit in cli.hits("is the webhook signature checked")] == ["about", "passing"]
+
+
+def test_a_question_in_chinese_finds_a_session_in_english_by_the_glossary(cli, logs):
+    logs("Why does the upload time out?", assistant("The proxy cuts it off, so I raised its timeout."))
+    logs("Remove the cache folder", assistant("It is gone, and is made again on the next start."))
+    cli("learn", logs.root, "--index-only")
+    assert "raised its timeout" in cli.found("上传为什么会超时")[0]
+    assert "made again" in cli.found("缓存目录是什么时候删掉的")[0]
+    assert cli.hits("支付回调的签名为什么校验失败") == cli.hits("小程序的直播间为什么会超时") == []
+
+
+@pytest.mark.parametrize("in_english", [1, 12])
+def test_what_was_said_in_chinese_is_asked_for_in_chinese(cli, logs, in_english):
+    logs("上传为什么会超时", assistant("代理把连接断开了。"))
+    logs(*(f"Set the upload timeout to {n}" for n in range(in_english)))
+    cli("learn", logs.root, "--index-only")
+    assert ["代理把连接断开了" in text for text in cli.found("上传超时")] == [True]
+
+
+def test_a_chats_hit_names_the_message_that_matches_most_densely(cli, tmp_path):
+    lecture = "A hike needs boots, and a hike in the Tatras needs a map. Pack water, food, a coat and a lamp as well."
+    said = [("user", "I hike on Sundays."), ("assistant", lecture), ("user", "What is for dinner?")]
+    rows = ({"session": "chat", "id": f"m{n}", "speaker": who, "text": text} for n, (who, text) in enumerate(said))
+    (tmp_path / "chat.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
+    cli("learn", tmp_path / "chat.jsonl", "--index-only")
+    assert cli.hits("hike boots map")[0]["event"] == "m1"
+    hit = cli.hits("hike")[0]
+    assert hit["event"] == "m0" and "on Sundays" in hit["snippet"] and "Tatras" in hit["snippet"]

@@ -39,15 +39,21 @@ def packet(query: str, result: Result, max_bytes: int = MAX_BYTES) -> Packet:
     room = max_bytes - len("\n".join([head, *tail]).encode()) - _TRACE_BYTES
     numbers: dict[str, int] = {}
     blocks: list[str] = []
-    shown = Shown()
+    shown, titled = Shown(), dict[str | None, int]()
     listed = _listing(result, room if all(hit.session for hit in result.hits) else room * 2 // 3)
     hits = [hit for hit in result.hits if not (listed and hit.session)]
     room -= len("\n".join(listed).encode())
     for hit in hits:
-        block = _block(hit, len(blocks) + 1, numbers.get(hit.successor or ""), None if blocks or listed else room)
+        # The title of a plain session's hit also names its speaker, so only the very same title is left out.
+        name = hit.session and f"{hit.session} {hit.title}"
+        title = f"The same session as {titled[name]}" if name and name in titled and len(hit.title) > 30 else hit.title
+        block = _block(
+            hit, title, len(blocks) + 1, numbers.get(hit.successor or ""), None if blocks or listed else room
+        )
         # What is outdated never goes without what replaced it.
         if len(block.encode()) < room and (not hit.outdated or hit.successor in numbers):
             blocks.append(block)
+            titled.setdefault(name, len(blocks))
             numbers[hit.ref], room = len(blocks), room - len(block.encode()) - 1
             shown.add(Shown(statements=statement_ids(hit.snippet), refs={hit.ref}))
     selected = len(blocks) + sum(line[:2] == "- " for line in listed)
@@ -88,10 +94,14 @@ def unasked(
 
     index = Index(scope.vault)
     if "error" in decision.reasons:
-        from .fixes import earlier_fix
+        from .fixes import earlier_fix, precedent
 
-        if fix := index.read(lambda view: earlier_fix(scope, view, prompt[-_MAX_PASTE:], is_wanted), hurry=True):
-            made = Packet(f"{_head(prompt, is_found=True)}\n{fix[1]}", Shown(refs={fix[0]}))
+        paste = prompt[-_MAX_PASTE:]
+        fix = precedent(scope, paste)
+        if fix and fix.shown.statements <= shown.statements:
+            return None
+        if fix := fix or index.read(lambda view: earlier_fix(scope, view, paste, is_wanted), hurry=True):
+            made = Packet(f"{_head(prompt, is_found=True)}\n{fix.text}", fix.shown)
             usage.record(scope.settings, session_id, "recalled", [], tokens(made.text))
             return made
     if not (decision.is_cued or decision.identifiers):
@@ -157,7 +167,7 @@ def _changed(files: list[str], most: int) -> str:
     return f"changed {names}" + (f" and {len(files) - most} more" if len(files) > most else "")
 
 
-def _block(hit: Hit, number: int, successor: int | None, room: int | None) -> str:
+def _block(hit: Hit, title: str, number: int, successor: int | None, room: int | None) -> str:
     """Write one hit. With `room`, the snippet is shortened to fit, so that a small budget still gives the best hit."""
     where = "" if hit.session is not None else f"{hit.path}:{hit.line}"
     kind = hit.source_type
@@ -176,9 +186,9 @@ def _block(hit: Hit, number: int, successor: int | None, room: int | None) -> st
     ]
     label = f"OUTDATED, replaced by {successor}: " if hit.outdated else ""
     about = "; ".join([*filter(None, facts), f"by {', '.join(hit.reasons[:2])}"])
-    lines = f"\n## {number}. {label}{one_line(hit.title, 70) or hit.source_type}\n{about}"
+    lines = f"\n## {number}. {label}{one_line(title, 70) or hit.source_type}\n{about}"
     # Quoted, so that no stored text can pass for another hit or for the packet's end.
-    text = f"Asked: {hit.request}\n{hit.snippet}" if hit.request else hit.snippet
+    text = f"Asked: {hit.request}\n{hit.snippet}" if hit.request and hit.request != title else hit.snippet
     snippet = "".join(f"\n> {line}" for line in printable(text).splitlines() if line.strip())
     over = 0 if room is None else len((lines + snippet).encode()) - room + 1
     return lines + (snippet.encode()[: -over - 4].decode("utf-8", "ignore") + " …" if over > 0 else snippet)

@@ -1,23 +1,49 @@
 """The packet for a prompt with an error that has been met before: what mended it then."""
 
 from collections.abc import Callable
-from datetime import date
 from itertools import islice
 
 from ..base.redact import redact
 from ..base.text import one_line
+from ..language.errors import LEXICON
 from ..recall import by_content, outdated
 from ..recall.fixes import Fix, fix_in
-from ..recall.rows import Row
+from ..recall.rows import Row, iso_day
 from ..recall.view import View
 from ..recall.visibility import Visibility
+from ..state.contexts import Shown
 from ..vault.scope import Scope
+from .packet import Packet, id_of
 
-_TRIED = 6  # The earlier cases whose turns are read.
+_HEADING = "\n## 1. This error has come up before"
+_TRIED = 10  # The earlier cases whose turns are read.
+_COMMANDS = 8  # Those of a prompt that are looked up.
 
 
-def earlier_fix(scope: Scope, view: View, prompt: str, allows: Callable[[Row], bool]) -> tuple[str, str] | None:
-    """Return the ref of the latest turn that got past one of the prompt's errors, and what it did, as a hit's text."""
+def precedent(scope: Scope, prompt: str) -> Packet | None:
+    """Return what a tool hook would say if a command in the prompt had just failed with the prompt's error."""
+    pasted = islice(LEXICON["pasted command"].finditer(prompt), _COMMANDS)
+    lines = [found["line"] or found["quoted"] for found in pasted]
+    if not lines:
+        return None
+    # Slow to import, and most prompts have no command.
+    from ..learn.lessons.wording import NO_FIX
+    from ..when.calls import Call
+    from ..when.match import matches
+    from .reminder_table import history_in
+
+    call = Call("\n".join(lines), error=prompt)
+    known = (text for when, text in history_in(scope, []).items() if NO_FIX not in text and matches(when, call))
+    text = next(known, None)
+    if text is None:
+        return None
+    return Packet(
+        redact(f"{_HEADING}\nfrom earlier commands\n> {one_line(text, 600)}"), Shown(statements={id_of(text)})
+    )
+
+
+def earlier_fix(scope: Scope, view: View, prompt: str, allows: Callable[[Row], bool]) -> Packet | None:
+    """Return what the latest turn did that got past one of the prompt's errors."""
     visibility = Visibility(scope, view)
     for row, line in islice(by_content.same_errors(view, visibility, prompt, allows), _TRIED):
         record = visibility.record(row)
@@ -25,15 +51,19 @@ def earlier_fix(scope: Scope, view: View, prompt: str, allows: Callable[[Row], b
         fix = fix_in(turn, row.line, line) if turn else None
         talk = view.lookup("ref", [row.turn]) if fix else []
         if fix and all(allows(each) and not outdated.successor(view, visibility, each) for each in talk):
-            return row.turn, _block(row, line, fix)
+            return Packet(_block(row, line, fix), Shown(refs={row.turn}))
     return None
 
 
 def _block(row: Row, line: str, fix: Fix) -> str:
-    facts = ["session", date.fromordinal(row.day).isoformat() if row.day else "", f"ref {row.turn}"]
-    quoted = [f"Error: {one_line(line, 160)}", *(f"The agent said: {text}" for text in fix.said)]
-    quoted += [f"It changed: {one_line(', '.join(fix.files), 200)}"] if fix.files else []
-    quoted += [f"It ran: {fix.ran}"] if fix.ran else []
-    quoted += [f"Then this passed: {fix.command}"] if fix.command else []
-    lines = ["\n## 1. This error has come up before", "; ".join(filter(None, facts))]
-    return redact("\n".join([*lines, *(f"> {text}" for text in quoted)]))
+    facts = ["session", iso_day(row.time), f"ref {row.turn}"]
+    parts = [
+        ("Error", one_line(line, 160)),
+        *(("The agent said", text) for text in fix.said),
+        ("It changed", one_line(", ".join(fix.files), 200)),
+        ("It wrote", fix.added),
+        ("It ran", fix.ran),
+        ("Then this passed" if fix.has_passed else "Then this no longer had that error", fix.command),
+    ]
+    quoted = (f"> {label}: {text}" for label, text in parts if text)
+    return redact("\n".join([_HEADING, "; ".join(filter(None, facts)), *quoted]))

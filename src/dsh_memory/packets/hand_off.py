@@ -11,7 +11,7 @@ from ..language.errors import LEXICON as TOOLS_LEXICON
 from ..language.errors import error_line
 from ..language.terms import terms
 from ..learn.lessons.attempts import Attempt, attempts_of
-from ..recall.turns import LEXICON, Step, Turn, gist, outcome_of, title_of, turns_of
+from ..recall.turns import LEXICON, OPENING, Step, Turn, gist, outcome_of, title_of, turns_of
 from ..sessions import calls
 from ..sessions.archive import Archive, Record
 from ..sessions.session import Event, Session, message_key
@@ -84,9 +84,9 @@ def _fitted(lines: list[tuple[str, int]], room: int) -> list[str]:
 
 
 def _goal(turns: list[Turn]) -> str:
-    opening = [step.event.text for turn in turns[:3] for step in turn.steps if step.event.role != "tool"][:3]
+    opening = [step.event.text for turn in turns[:OPENING] for step in turn.steps if step.event.role != "tool"]
     first = turns[0].request
-    return gist(first.text, 400) if first and len(turns) == 1 else title_of(opening)
+    return gist(first.text, 400) if first and len(turns) == 1 else title_of(opening[:OPENING])
 
 
 def _requests(turns: list[Turn]) -> Iterator[tuple[str, str, int]]:

@@ -57,7 +57,7 @@ def _made(scope: Scope, path: str) -> Table:
     memories = sorted(scope.memories(), key=lambda each: (not each.pinned, each.folder == USER, -each.time))
     found = [(memory, memory.when) for memory in memories if memory.when]
     found.sort(key=lambda each: not each[1].error)  # After a failure, what is about the error comes first.
-    history = _history(scope, found)
+    history = history_in(scope, found)
     rows = [
         msgspec.json.encode([project, checkout.top]),
         " ".join(_rarest_words([*(when for _, when in found), *history])).encode(),
@@ -75,7 +75,7 @@ def _made(scope: Scope, path: str) -> Table:
     return Table(content)
 
 
-def _history(scope: Scope, found: list[tuple[Memory, When]]) -> dict[When, str]:
+def history_in(scope: Scope, found: list[tuple[Memory, When]]) -> dict[When, str]:
     """Return what followed each error before, as far as this project may know and no reminder says so."""
     project = fold(scope.place.project)
     hidden = privacy.hidden_from(scope.vault, project)

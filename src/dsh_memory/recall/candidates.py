@@ -16,19 +16,20 @@ from .view import View
 
 NEAR = ((-1, 0.5), (1, 0.5), (-2, 0.25), (2, 0.25))  # The neighbours of a row, and how much each counts.
 _MAX_TERMS = 48
+_FORM = 0.6  # How much another word for a term counts.
 K1, B = 0.9, 0.4
 
 _CURATED = [MEMORY, "rules", "profile", "project", "toolmap", "event"]
-_SEEDS = 60  # Rows taken from tantivy,
-_EXPANDED = 24  # how many of the best of them bring their neighbours,
-_COMPLETED = 10  # and of how many turns all the talk is fetched.
+_SEEDS = 40  # Rows taken from tantivy,
+_EXPANDED = 16  # how many of the best of them bring their neighbours,
+_COMPLETED = 7  # and of how many turns all the talk is fetched.
 _ROWS_A_TURN = 14
 
 
 class Candidate(Struct, gc=False):
     row: Row
     found: dict[str, float]  # The query's terms in the row, and how often.
-    length: int
+    length: float  # In terms.
     words: float = 0  # Its BM25.
     day: int = 0
     in_span: float = 0  # How near it is to a date that the query names.
@@ -39,8 +40,8 @@ class Candidate(Struct, gc=False):
 
     @property
     def is_from_host(self) -> bool:
-        """Whether it is from a coding agent's own log. Only the rows of a plain session have a title."""
-        return self.row.kind == SESSION and not self.row.title
+        """Whether it is from a coding agent's own log."""
+        return self.row.kind == SESSION and not self.row.is_plain
 
 
 class Candidates:
@@ -53,6 +54,8 @@ class Candidates:
         counts = {
             term: view.frequency(term, FRESH) or min(size, view.frequency(term, TOOL_TERMS)) for term in query.terms
         }
+        for form, term in query.forms.items():
+            counts[term] = min(size, counts[term] + view.frequency(form, FRESH))
         self.unknown = {term for term, count in counts.items() if not count}
         self.named = {name for name in view.speakers if _names(query.text, name)}
         # Someone who speaks all the time is named to say whose words are wanted, not as a word to look for.
@@ -66,6 +69,8 @@ class Candidates:
             for place, term in enumerate(self.idf)
             if place < 4 or counts[term] < max(2000, size / 20)
         }
+        self.forms = {form: term for form, term in query.forms.items() if term in self.idf}
+        self._seed_terms |= {form: _FORM for form, term in self.forms.items() if term in self._seed_terms}
         self._wanted = frozenset(self.idf)
         self.average = 1.0  # The length of a row.
         self.by_id: dict[int, Candidate] = {}
@@ -109,11 +114,22 @@ class Candidates:
         """Count the query's terms in a row."""
         held = row.terms.split()
         found = {term: float(held.count(term)) for term in self._wanted.intersection(held)}
-        return Candidate(row, found, len(held), self.bm25(found, len(held) / self.average) if found else 0)
+        for form in self.forms.keys() & held if self.forms else ():
+            found[self.forms[form]] = found.get(self.forms[form], 0) + _FORM * held.count(form)
+        # A chat's lecture is one long text, though it is kept in passages. An agent's long reply has the reasons.
+        length = len(held) * row.size / len(row.text) if row.is_plain and row.text else len(held)
+        return Candidate(row, found, length, self.bm25(found, length / self.average) if found else 0)
 
     def before(self, each: Candidate) -> Candidate | None:
         """Return what was said just before a row, if that is among the candidates."""
         return self.by_id.get(each.row.id - 1) if each.row.is_talk else None
+
+    def best_event(self, each: Candidate) -> Candidate:
+        """Return the row that stands for a row's turn. In a chat that is the message that matches most densely."""
+        if not (each.row.is_plain and each.row.is_talk) or each.means:
+            return each
+        said = (other for other in self.turns[each.row.turn] if other.row.is_talk and other.found)
+        return max(said, key=lambda other: other.words / math.sqrt(other.length), default=each)
 
     def bm25(self, found: dict[str, float], relative_length: float, b: float = B, k1: float = K1) -> float:
         damping, idf = k1 * (1 - b + b * relative_length), self.idf

@@ -109,7 +109,9 @@ def _term(field: str, term: str, weight: float) -> Query:
 
 
 def having(field: str, values: Sequence[str | int]) -> Filter:
-    return Occur.Must, Query.const_score_query(Query.term_set_query(_schema(), field, values), 0)
+    # A set of terms would say the same, but it is compiled first, which takes longer than a whole search.
+    choice = [(Occur.Should, Query.term_query(_schema(), field, value, "basic")) for value in values]
+    return Occur.Must, Query.const_score_query(Query.boolean_query(choice), 0)
 
 
 def lacking(field: str, values: Sequence[str]) -> Filter:

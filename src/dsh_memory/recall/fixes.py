@@ -4,20 +4,23 @@ from typing import NamedTuple
 
 from ..base.text import one_line
 from ..language import marks
-from ..language.errors import LEXICON
+from ..language.errors import LEXICON, is_refusal
 from ..language.terms import terms
 from ..sessions import calls
+from .rows import file_name
 from .turns import Step, Turn, outcome_of
 
-_SAID, _COMMAND = 330, 200  # Characters.
+_SAID, _COMMAND, _ADDED = 330, 200, 240  # Characters.
 _WITHIN = 40  # Steps. What passes later than that has been mended by something else as well.
 
 
 class Fix(NamedTuple):
     said: list[str]  # By the agent.
     files: list[str]
-    ran: str  # The last other command before the same one passed, such as an install.
-    command: str  # The one that then passed.
+    added: str  # The lines that the likeliest edit put in.
+    ran: str = ""  # The last other command before the same one was run again, such as an install.
+    command: str = ""  # The one that then no longer had the error.
+    has_passed: bool = False  # Whether that had no other error either.
 
 
 def fix_in(turn: Turn, seq: int, error: str) -> Fix | None:
@@ -27,29 +30,64 @@ def fix_in(turn: Turn, seq: int, error: str) -> Fix | None:
         return None
     failure, after = turn.steps[at], turn.steps[at + 1 :]
     if failure.event.role == "human":  # Only the person can try it again, so the agent's word must do.
-        files = [*dict.fromkeys(name for step in after for name in step.files)]
-        return Fix([outcome_of(turn.reply.text, 2 * _SAID)], files, "", "") if turn.reply else None
+        return Fix([outcome_of(turn.reply.text, 2 * _SAID)], _files(after), "") if turn.reply else None
     if _is_looking(failure.command) and not failure.event.failed:
         return None  # A file or a log that was being read had the words.
-    end = next((place for place, step in enumerate(after[:_WITHIN]) if _mends(step, failure, error)), None)
-    if end is None:
-        return None
-    between = after[: end + 1]
-    files = [*dict.fromkeys(name for step in between for name in step.files)]
-    command = after[end].command
-    working = [step for step in between[:-1] if step.command and not (step.event.failed or _is_looking(step.command))]
-    ran = working[-1].command if working and not files and command == failure.command else ""
-    if not (files or ran) and command == failure.command:
+    retries = [place for place, step in enumerate(after[:_WITHIN]) if _is_retry(step, failure, error)]
+    passed = [place for place in retries if _has_passed(after[place])]
+    if passed and (fix := _mending(failure, after[: passed[0] + 1], error)):
+        return fix
+    # What was missing can be installed, and the command still fail for another reason.
+    fix = _mending(failure, after[: retries[0] + 1], error) if retries and is_refusal(error) else None
+    return fix if fix and LEXICON["installing command"].search(fix.ran) else None
+
+
+def _mending(failure: Step, steps: list[Step], error: str) -> Fix | None:
+    """Sum up the steps from a failure to its retry, or return None if none of them can have helped."""
+    *between, retry = steps
+    edits = [step for step in between if step.files]
+    if place := LEXICON["place of an error"].search(error):
+        # One run of a linter has many errors, and most of the edits that follow are for the others.
+        edits = [step for step in edits if place["name"].casefold() in map(file_name, step.files)]
+        if not edits:
+            return None
+    working = [
+        step.command for step in between if step.command and not (step.event.failed or _is_looking(step.command))
+    ]
+    installs = [*filter(LEXICON["installing command"].search, working)] if is_refusal(error) else []
+    is_same = calls.first_command(retry.command).strip() == calls.first_command(failure.command).strip()
+    ran = (installs or working)[-1] if installs or (working and is_same and not edits) else ""
+    if not (edits or ran) and retry.command == failure.command:
         return None  # It passed by itself.
+    named = {*terms(error, for_search=True)}
+
+    def bearing(text: str) -> int:
+        return len(named.intersection(terms(text, for_search=True)))
+
     # What it said just before its last change is the diagnosis that held.
-    last = max((place for place, step in enumerate(between) if step.files), default=end)
-    said = [step.event.text for step in between[:last] if step.event.role == "assistant"]
-    named = {*terms(error)}
-    telling = sorted(said[:-1], key=lambda text: (len(named & {*terms(text)}), len(text)))
-    chosen = dict.fromkeys([*telling[-1:], *said[-1:]])
+    before = between[: between.index(edits[-1])] if edits else between
+    said = [step.event.text for step in before if step.event.role == "assistant"]
+    telling = sorted(said[:-1], key=lambda text: (bearing(text), len(text)))
+    additions = (" ⏎ ".join(calls.added_lines(step.call)) for step in edits if step.call)
+    added = max(filter(None, additions), key=bearing, default="")
+    if edits and not (said or added or ran):
+        return None  # The name of a file is no fix.
     return Fix(
-        [outcome_of(text, _SAID) for text in chosen], files, one_line(ran, _COMMAND), one_line(command, _COMMAND)
+        [outcome_of(text, _SAID) for text in dict.fromkeys([*telling[-1:], *said[-1:]])],
+        _files(edits),
+        one_line(added, _ADDED),
+        one_line(ran, _COMMAND),
+        one_line(retry.command, _COMMAND),
+        _has_passed(retry),
     )
+
+
+def _files(steps: list[Step]) -> list[str]:
+    return [*dict.fromkeys(name for step in steps for name in step.files)]
+
+
+def _has_passed(step: Step) -> bool:
+    return not (step.event.failed or marks.error_lines(step.text))
 
 
 def _is_looking(command: str) -> bool:
@@ -58,11 +96,11 @@ def _is_looking(command: str) -> bool:
     return head in looking or head.partition(" ")[0] in looking
 
 
-def _mends(step: Step, failure: Step, error: str) -> bool:
-    """Tell whether a step is the failed command, or one much like it, and has passed."""
-    if not step.command or step.event.failed or (_is_looking(step.command) and not _is_looking(failure.command)):
+def _is_retry(step: Step, failure: Step, error: str) -> bool:
+    """Tell whether a step is the failed command, or one much like it, and no longer has the error."""
+    if not step.command or (_is_looking(step.command) and not _is_looking(failure.command)):
         return False
-    if error in step.event.text or marks.error_lines(step.text):
+    if error in step.event.text:
         return False
     program = calls.head(failure.command).partition(" ")[0].rstrip("0123456789.")
     if program not in step.command and not LEXICON["missing program"].search(error):

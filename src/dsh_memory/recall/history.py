@@ -1,18 +1,17 @@
 """What was done in order of time: the sessions of some days, and the turns that changed a file."""
 
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date
 from itertools import islice
 
 from ..base.text import one_line
 from ..language import sentences
 from ..sessions.archive import Record
-from ..sessions.session import PLAIN
 from . import engine
 from .query import Query
 from .results import FileHistory, Hit, Result, Summary, Timeline
-from .rows import SESSION, file_name
-from .turns import Turn, gist, outcome_of, title_of
+from .rows import SESSION, day_of, file_name, iso_day
+from .turns import Turn, gist, outcome_of, session_title
 from .view import View
 from .visibility import Visibility
 
@@ -50,9 +49,8 @@ def of_file(view: View, visibility: Visibility, path: str, most: int = MAX_CHANG
     for row in sorted(edits, key=lambda row: (-row.time, -row.line)):
         if len(refs) <= most and visibility.includes(row) and (record := visibility.record(row)):
             refs[row.turn] = record
-    changes: dict[
-        tuple[int, str], Summary
-    ] = {}  # By time and event, which a fork's copy has in common with its source.
+    # By time and event, which a fork's copy has in common with its source.
+    changes: dict[tuple[int, str], Summary] = {}
     for ref, record in islice(refs.items(), most):
         turns = visibility.turns(record)
         for turn in (each for each in turns if each.ref == ref):
@@ -84,15 +82,13 @@ def add(result: Result, asked: Query, view: View, visibility: Visibility, top: i
 
 def _of_turn(record: Record, turns: list[Turn], turn: Turn) -> Summary:
     session, first = record.session, turn.steps[0].event
-    opening = islice((step.event.text for each in turns for step in each.steps if step.event.role != "tool"), 3)
-    title = "" if session.host == PLAIN else title_of(opening)
     return Summary(
         turn.ref,
         session.id,
         session.host,
         record.project,
         record.source,
-        title or one_line(session.id, 200),
+        session_title(session, turns),
         first.time,
         (turn.reply or first).seq,
         (turn.reply or first).name,
@@ -134,14 +130,12 @@ def _is_same(name: str, path: str) -> bool:
 
 def _hit(each: Summary, reason: str) -> Hit:
     hit = Hit(each.log, SESSION, each.title, each.seq, 1, [reason], each.outcome or each.request, {reason: 1}, each.ref)
-    hit.date = date.fromordinal(_day(each.time)).isoformat() if each.time else None
+    hit.date = iso_day(each.time)
     hit.role, hit.request = ("assistant", each.request or None) if each.outcome else ("human", None)
     hit.project, hit.session, hit.event, hit.files = each.project, each.session, each.event, each.files
     return hit
 
 
 def _day(time: int) -> int:
-    try:
-        return datetime.fromtimestamp(time / 1000).toordinal()
-    except (OverflowError, OSError, ValueError):
-        return 1
+    """Return the ordinal of a time's date. What has no time counts as from the first day of all."""
+    return day_of(time) or 1

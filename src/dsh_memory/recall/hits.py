@@ -1,7 +1,6 @@
 """Writing the chosen rows as hits. A session's row stands for its whole turn."""
 
 from collections.abc import Callable
-from datetime import date
 
 from ..base.text import one_line
 from ..sessions.archive import Record
@@ -11,17 +10,14 @@ from .candidates import Candidate, Candidates
 from .rank import WEIGHTS
 from .repeats import Choice
 from .results import Hit
-from .rows import MEMORY, SESSION, WORDING, Row, first_id
-from .turns import gist, title_of
+from .rows import MEMORY, SESSION, WORDING, Row, first_id, iso_day
+from .turns import OPENING, gist, title_of
 from .view import View
 from .visibility import Visibility
 
 _PRIORS = ("source", "session", "same day")  # True of a row whatever is asked, or nearly.
 # Signals of the first release that no longer count. Its JSON had these keys, and a script may read them.
-_RETIRED = dict.fromkeys(
-    ("answer", "phrase", "role", "opening", "when", "substance", "own", "question", "recency"), 0.0
-)
-_OPENING = 3  # A session's title is from its first rows.
+_RETIRED = dict.fromkeys(("answer", "role", "opening", "when", "substance", "own", "question", "recency"), 0.0)
 _REQUEST = 100  # Characters.
 _MAX_CHANGES = 60  # The edits of a turn that are looked at for its files.
 
@@ -43,7 +39,7 @@ def hits_of(
     events = [choice.best.row for choice in chosen if choice.best.row.kind == SESSION]
     turns = [row.turn for row in events]
     candidates.complete(turns)
-    ids = {first_id(row.source) + place for row in events for place in range(_OPENING)}
+    ids = {first_id(row.source) + place for row in events for place in range(OPENING)}
     openings = sorted(view.lookup("id", [*ids], len(ids)), key=lambda row: row.id)
     changes = view.lookup("changed_in", turns, _MAX_CHANGES * len(turns)) if view.tool_rows else []
     hits = [_hit(choice) for choice in chosen]
@@ -53,8 +49,8 @@ def hits_of(
         if record is None:
             hit.snippet = snippets.of_text(row.text, candidates.idf)
             continue
-        parts = [best] if choice.successor else candidates.turns.get(row.turn, [best])
-        parts = [each for each in parts if each is best or (each.row.id != row.id and may_show(each.row))]
+        others = [] if choice.successor else candidates.turns.get(row.turn, [])
+        parts = [best, *(each for each in others if each.row.id != row.id and may_show(each.row))]
         hit.snippet = snippets.of_turn(
             parts, best, candidates.idf, place + is_brief, commands=candidates.query.asks_command
         )
@@ -74,7 +70,7 @@ def _hit(choice: Choice) -> Hit:
     reasons = [choice.reason, *reasons] if choice.reason else reasons
     kind = MEMORY if row.kind == WORDING else row.kind
     hit = Hit(row.source, kind, row.title, row.line, round(choice.score, 3), reasons, "", signals | _RETIRED, row.ref)
-    hit.date = date.fromordinal(row.day).isoformat() if row.day else None
+    hit.date = iso_day(row.time)
     hit.role, hit.project = row.role or None, row.project or None
     hit.limits = limits_in_words(row.limits)
     if row.kind == "raw":
@@ -85,7 +81,7 @@ def _hit(choice: Choice) -> Hit:
 
 
 def _title(record: Record, row: Row, opening: list[Row], may_show: Callable[[Row], bool]) -> str:
-    """Name a session: a plain one as its file does, and any other by how it began."""
+    """Name a session from the index alone, as `session_title` does from the archive, and add the row's speaker."""
     name = row.title or title_of(each.text for each in opening if may_show(each))
     return " > ".join(filter(None, (name or one_line(record.session.id, 200), row.speaker)))
 

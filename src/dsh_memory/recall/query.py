@@ -3,7 +3,9 @@
 import math
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -16,6 +18,7 @@ from ..language.terms import chunks, is_cjk, is_number, normalise, terms
 
 MAX_QUERY = 1_000_000
 _MAX_DATED = 500  # Dates in anything longer are a pasted log's timestamps.
+_MAX_TYPED = 4  # Lines.
 _MAX_COUNTED = 20_000
 _FRAME = 0.35  # The weight of a word that frames a question, which its answer has no need to repeat.
 _NUMBER = 0.2  # The weight of a number in a paste, where most are times and line numbers.
@@ -27,16 +30,19 @@ class Query(Struct):
     text: str  # Normalised.
     words: list[str]  # What is asked about: words and identifiers as typed, and runs of CJK characters.
     terms: dict[str, float]  # Each with its weight, which is 1 unless the query is a long, pasted one.
+    pairs: list[tuple[str, str]]  # The terms that stand next to each other.
     spans: list[Span]
     asks_command: bool
     is_pasted: bool
     asks_timeline: bool  # It asks only what was done, on some days or lately.
     file: str  # The path that it names, if it asks only about that file's changes.
+    forms: dict[str, str] = {}  # Other terms that count as one of its own.
+    untranslated: int = 0  # About how many of its words were left over when it was put into English.
 
 
 def parse(text: str, today: date) -> Query:
     """Read a query. Dates such as "last week" are counted from `today`."""
-    heading = text.strip()[:200].partition("\n")[0]
+    heading, lines = text.strip()[:200].partition("\n")[0], text.strip().count("\n") + 1
     text = " ".join(unicodedata.normalize("NFKC", printable(text)).split())
     plain = normalise(text)
     spans, rest = dates.named_in(plain, today) if len(plain) <= _MAX_DATED else ([], plain)
@@ -46,7 +52,7 @@ def parse(text: str, today: date) -> Query:
     terms_of = {word: terms(word, for_search=True) for word in words if word not in BETWEEN_WORDS.words}
     frame = {*terms(" ".join(LEXICON.words["frame"]), for_search=True)}
     weights = {term: _FRAME if term in frame else 1.0 for found in terms_of.values() for term in found}
-    is_pasted = len(plain) > _MAX_DATED
+    is_pasted = len(plain) > _MAX_DATED or lines > _MAX_TYPED
     if is_pasted:  # What it is about comes up again and again, and is named in its first line.
         counts = Counter(terms(text[:_MAX_COUNTED], for_search=True) + 3 * terms(heading, for_search=True))
         weights = {term: _NUMBER if is_number(term) else 1 + math.log(counts[term] or 1) for term in weights}
@@ -57,6 +63,7 @@ def parse(text: str, today: date) -> Query:
         plain,
         words=[word for word, found in terms_of.items() if found],
         terms=weights,
+        pairs=[] if is_pasted else pairs_of(terms_of),
         spans=spans,
         asks_command=asks_command,
         is_pasted=is_pasted,
@@ -64,6 +71,12 @@ def parse(text: str, today: date) -> Query:
         and _has_only(rest, "timeline"),
         file=_file_in(text) if not is_pasted and ("." in text or "/" in text) else "",
     )
+
+
+def pairs_of(words: Iterable[str]) -> list[tuple[str, str]]:
+    """Return the terms that stand next to each other in some words."""
+    in_order = (term for term in terms(" ".join(words), for_search=True) if len(term) > 1 or not is_cjk(term))
+    return [*dict.fromkeys(pairwise(in_order))]
 
 
 def _file_in(text: str) -> str:

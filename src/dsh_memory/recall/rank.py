@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, TypeVar
 from ..language.dates import Span
 from ..language.terms import terms
 from .candidates import NEAR, Candidate, Candidates, counted
-from .rows import MEMORY, SESSION, WORDING
+from .rows import MEMORY, SESSION, WORDING, Row
 
 if TYPE_CHECKING:
     from .semantic.meaning import Near
 
 # Each signal runs from 0 to 1. docs/recall.md describes them, and docs/benchmarks.md what each is worth.
 WEIGHTS = {
-    "words": 0.6,
-    "context": 0.7,
-    "turn": 0.9,
+    "words": 0.35,
+    "context": 0.65,
+    "turn": 0.3,
+    "lead": 0.8,
+    "phrase": 0.35,
     "paste": 2.0,
-    "session": 0.45,
+    "session": 0.3,
     "title": 0.3,
     "speaker": 0.6,
     "date": 1.4,
@@ -34,6 +36,7 @@ WEIGHTS = {
 _SOURCES = {MEMORY: 0.9, "rules": 0.8, "profile": 0.8, "project": 0.8, "toolmap": 0.8, "event": 0.8, "raw": 0.3}
 _SOURCES |= {WORDING: 0.3, SESSION: 0.3, "index": 0}
 _AMPLE = 500  # Characters. A chat's message that is much longer is mostly a lecture or a paste.
+_LEAD = 35  # Terms. A message says in so many what it is about.
 _Key = TypeVar("_Key")
 
 
@@ -61,9 +64,19 @@ def rank(found: Candidates, top: int, project: str, near: "Near | None" = None) 
 
 def _signal(found: Candidates, project: str) -> None:
     """Work out the signals of each candidate that has anything to do with the query."""
-    query, idf, candidates = found.query, found.idf, found.by_id
+    query, idf = found.query, found.idf
+    # Most of a coding agent's talk has no word of the query, and is there only to be shown with the rest of its turn.
+    candidates = {
+        number: each
+        for number, each in found.by_id.items()
+        if each.found or each.meaning or query.spans or not each.is_from_host
+    }
     contexts = _scaled({number: _context(each, found) for number, each in candidates.items()})
-    turns = _scaled({turn: found.together(parts) for turn, parts in found.turns.items()})
+    refs = {each.row.turn for each in candidates.values() if each.row.turn}
+    turns = _scaled({turn: found.together(found.turns[turn]) for turn in refs})
+    # A paste has far more terms than any opening, so there the whole turn stands in.
+    leads = turns if query.is_pasted else {turn: _lead(found.turns[turn], idf) for turn in turns}
+    pairs = _pairs(found)
     pastes = _scaled(_as_wholes(found)) if query.is_pasted else {}
     sessions = _scaled(_sessions(candidates.values()))
     top_words, total = max((each.words for each in candidates.values()), default=0) or 1, sum(idf.values()) or 1
@@ -79,13 +92,15 @@ def _signal(found: Candidates, project: str) -> None:
             (words + sum([idf[term] for term in each.found]) / total) / 2,
             contexts[number],
             turns[row.turn] if is_event else words,
+            leads[row.turn] if is_event else words if query.is_pasted else _share(_start(row, 2 * _LEAD), idf),
+            _phrase(each, pairs) if len(each.found) > 1 else 0,
             (pastes[row.turn] if is_event else words) if query.is_pasted else 0,
             sessions[row.source] if is_event else words,
             titles[row.title],
             row.speaker in found.named,
             each.in_span,
             # In a coding agent's session, the long replies are where the reasons are.
-            min(1, math.log(row.size / _AMPLE) / 2) if row.size > _AMPLE and not each.is_from_host else 0,
+            min(1, math.log(row.size / _AMPLE) / 2) if row.size > _AMPLE and row.is_plain else 0,
             0 if row.role == "tool" else _SOURCES[row.kind],
             row.project == project,
             each.meaning,
@@ -111,6 +126,32 @@ def _context(each: Candidate, found: Candidates) -> float:
         for term, count in near.found.items():
             counts[term] = counts.get(term, 0) + share * count
     return found.bm25(counts, length / (2.5 * found.average), b=0.6)
+
+
+def _lead(parts: list[Candidate], idf: dict[str, float]) -> float:
+    """Return the share of the query in the first words of a turn's request and of its last reply."""
+    talk = sorted((each.row for each in parts if each.row.is_talk), key=lambda row: row.id)
+    closing = max((row.line for row in talk if row.role == "assistant"), default=-1)
+    starts = [row for row in talk if row.role == "human"][:1] + [row for row in talk if row.line == closing][:1]
+    return _share([term for row in starts for term in _start(row, _LEAD)], idf)
+
+
+def _start(row: Row, count: int) -> list[str]:
+    return row.terms.split(" ", count)[:count]
+
+
+def _pairs(found: Candidates) -> dict[tuple[str, str], float]:
+    """Give each two neighbouring terms of the query their share of the weight of all such pairs."""
+    idf = found.idf
+    weights = {(one, other): idf[one] + idf[other] for one, other in found.query.pairs if one in idf and other in idf}
+    total = sum(weights.values())
+    return {pair: weight / total for pair, weight in weights.items()}
+
+
+def _phrase(each: Candidate, pairs: dict[tuple[str, str], float]) -> float:
+    """Return the share of the query's neighbouring terms that are neighbours in a row too."""
+    found, held = each.found, f" {each.row.terms} "
+    return sum([share for (one, other), share in pairs.items() if one in found and f" {one} {other} " in held])
 
 
 def _as_wholes(found: Candidates) -> dict[str, float]:

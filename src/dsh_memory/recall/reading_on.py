@@ -1,17 +1,15 @@
 """Opening a hit by its ref: the whole turn or passage, with its neighbours."""
 
 import re
-from datetime import date
 
 from msgspec import Struct
 
 from ..base.errors import NotFound
 from ..base.text import clip, one_line
 from ..language.errors import error_line
-from ..sessions.session import PLAIN
 from . import outdated
-from .rows import Row
-from .turns import REF, Step, Turn, gist, title_of
+from .rows import iso_day
+from .turns import REF, Step, Turn, gist, session_title
 from .view import View
 from .visibility import Visibility
 
@@ -71,12 +69,9 @@ def _turn(view: View, visibility: Visibility, ref: str, around: int) -> Opened |
         said = [each for turn in turns[start:end] for each in map(_said, turn.steps) if each.text]
         for each in said:
             each.outdated = each.seq in replaced
-        opening = [step.event.text for turn in turns[:3] for step in turn.steps if step.event.role != "tool"][:3]
-        session = record.session
-        title = one_line(session.id, 200) if session.host == PLAIN else title_of(opening)
-        day = Row(0, "", "", "", "", "", time=turns[at].steps[0].event.time).day
+        title, day = session_title(record.session, turns), iso_day(turns[at].steps[0].event.time)
         earlier, later = (_neighbour(turns[place]) if 0 <= place < len(turns) else None for place in (start - 1, end))
-        return Opened(ref, title, session.id, _iso(day), said, turns[at].files, earlier, later)
+        return Opened(ref, title, record.session.id, day, said, turns[at].files, earlier, later)
     return None
 
 
@@ -117,8 +112,4 @@ def _passage(view: View, visibility: Visibility, ref: str, around: int) -> Opene
     ]
     beyond = (rows.get(step) for step in (-around - 1, around + 1))
     earlier, later = (Neighbour(each.ref, gist(each.title or each.text, 80)) if each else None for each in beyond)
-    return Opened(ref, row.title, row.source, _iso(row.day), said, [], earlier, later, "stored")
-
-
-def _iso(day: int) -> str | None:
-    return date.fromordinal(day).isoformat() if day else None
+    return Opened(ref, row.title, row.source, iso_day(row.time), said, [], earlier, later, "stored")

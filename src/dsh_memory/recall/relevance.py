@@ -11,7 +11,9 @@ from .rows import SESSION, Row
 
 _RARE = 3.9  # The inverse frequency of a term in one row of fifty.
 _ANSWERS = 0.45  # The share of a query's weight that a turn must have.
+_UNTRANSLATED = 0.5  # The weight of a word that the glossary lacks, against one that has never come up.
 _LONG_HISTORY = 150  # Turns.
+_AHEAD = 1.7  # How many times the score of any other session a turn must have, to be shown unasked for a paste.
 _FEW = 8  # Turns in which a rare word may come up.
 
 
@@ -53,6 +55,11 @@ class Relevance:
         of_turn, of_row = (self.coverage(each, of_turn=whole, is_strict=True) for whole in (True, False))
         return not is_passing_remark and of_turn >= _ANSWERS and of_row >= 0.3
 
+    def is_far_ahead(self, each: Candidate, best: list[Candidate]) -> bool:
+        """Tell whether a row is far ahead of all other sessions. A long paste has much in common with many."""
+        rivals = (other for other in best if other.is_from_host and other.row.source != each.row.source)
+        return all(each.score >= _AHEAD * other.score for other in rivals if other.row.text != each.row.text)
+
     def _stands_out(self, each: Candidate, found: int) -> bool:
         """Tell whether a turn has most of a prompt with a rare word of it, or nearly all of a longer prompt.
 
@@ -74,7 +81,7 @@ class Relevance:
             return self._is_plausible(each, self._candidates.before(each))
         # A question in Chinese on sessions in English can share nothing with them but its names.
         chinese = {term for term in query.terms if is_cjk(term) and len(term) > 1}
-        if chinese and chinese <= unknown and self.coverage(each) > 0.9:
+        if chinese and chinese <= unknown and not query.forms and self.coverage(each) > 0.9:
             return not all(map(is_cjk, each.found))
         # A coding session is so long that some words of any question meet in it.
         is_enough = each.means or self.coverage(each) >= _ANSWERS
@@ -87,6 +94,7 @@ class Relevance:
         # In a short history most words have not come up yet, and in Chinese many pairs of characters are no words.
         weight = candidates.rarity(0) * (1 if is_strict else min(1, candidates.size / _LONG_HISTORY))
         unknown = sum(candidates.query.terms[term] * weight for term in candidates.unknown if not is_cjk(term))
+        unknown += _UNTRANSLATED * weight * candidates.query.untranslated
         return sum(self._idf[term] for term in counted(parts)) / (sum(self._idf.values()) + unknown or 1)
 
     def _is_plausible(self, each: Candidate, before: Candidate | None) -> bool:

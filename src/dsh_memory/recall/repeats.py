@@ -8,6 +8,7 @@ from ..language.terms import is_number, normalise, terms
 from .candidates import Candidate
 from .query import LEXICON
 from .rows import SESSION, Row
+from .snippets import start_of
 
 _ALIKE = 0.85  # The share of their terms that two near-copies have in common.
 _LONG = 32  # Terms. Of anything shorter, only the very same text is a copy.
@@ -60,19 +61,26 @@ def _changes(new: Candidate, old: Candidate, idf: dict[str, float]) -> bool:
     """Tell whether a row takes back what an earlier one says of the query's subject."""
     if not (new.row.is_talk and old.row.is_talk and new.row.time > old.row.time):
         return False
-    if min(_share(new.found.keys() & old.found.keys(), idf), _share({*new.found}, idf)) < 0.5:
+    if _share(new.found.keys() & old.found.keys(), idf) < 0.5:
         return False
-    said, earlier = _statement(new.row, idf), _statement(old.row, idf)
-    if not (said and earlier):
+    said = _statement(new.row, idf)
+    is_change = bool(LEXICON["changes a decision"].search(normalise(said)))
+    earlier = _statement(old.row, idf) if said and (is_change or new.row.role == "human") else ""
+    if not earlier:
         return False
-    if LEXICON["changes a decision"].search(normalise(said)):
+    if is_change:
         return new.row.role == "human" or Comparison(said, earlier).overlaps
-    return new.row.role == "human" and Comparison(said, earlier).cannot_both_hold
+    return Comparison(said, earlier).cannot_both_hold
 
 
 def _statement(row: Row, idf: dict[str, float]) -> str:
     """Return a row's short statement that has at least half of the query, or an empty text."""
-    stated = (each for each in sentences.split(row.text) if len(each) <= _STATEMENT and each[-1] not in "?？")
+    # Cutting into sentences is slow, so only the lines that have enough of the query are cut.
+    starts = {term: start_of(term) for term in idf}
+    lowered = ((line, line.lower()) for line in row.text.split("\n"))
+    lines = (line for line, low in lowered if _share({term for term in idf if starts[term] in low}, idf) >= 0.5)
+    split = (each for line in lines for each in sentences.split(line))
+    stated = (each for each in split if len(each) <= _STATEMENT and each[-1] not in "?？")
     share, best = max(((_share({*terms(each, for_search=True)}, idf), each) for each in stated), default=(0, ""))
     return best if share >= 0.5 else ""
 

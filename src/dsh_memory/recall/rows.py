@@ -61,6 +61,11 @@ class Row(Struct, array_like=True, gc=False):
         return self.kind == SESSION and self.role != "tool"
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is from a plain session file. Of all sessions, only those give their rows a title."""
+        return self.kind == SESSION and bool(self.title)
+
+    @property
     def is_command(self) -> bool:
         """Whether it is a shell call, and not the output of one."""
         return bool(self.command) and self.text[:2] == "$ "
@@ -73,10 +78,20 @@ class Row(Struct, array_like=True, gc=False):
     @property
     def day(self) -> int:
         """The ordinal of its local date, or 0 if it has no date."""
-        try:
-            return date.fromtimestamp(self.time / 1000).toordinal() if self.time else 0
-        except (OverflowError, OSError, ValueError):
-            return 0
+        return day_of(self.time)
+
+
+def day_of(when: int) -> int:
+    """Return the ordinal of a time's local date, or 0 if it is no time."""
+    try:
+        return date.fromtimestamp(when / 1000).toordinal() if when else 0
+    except (OverflowError, OSError, ValueError):
+        return 0
+
+
+def iso_day(when: int) -> str | None:
+    """Return a time's local date as text, or None if it is no time."""
+    return date.fromordinal(day).isoformat() if (day := day_of(when)) else None
 
 
 def of_memory(name: str, memory: Memory, project: str) -> Iterator[Row]:

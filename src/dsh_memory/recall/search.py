@@ -9,6 +9,7 @@ from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base.errors import BadInput, Unreadable
 from ..base.redact import redact
@@ -26,6 +27,7 @@ from .relevance import Relevance
 from .repeats import Choice, Copies, later_first
 from .results import Hit, Result, Trace
 from .rows import MEMORY, Row
+from .translation import translated
 from .view import View
 from .visibility import Visibility
 
@@ -103,8 +105,10 @@ def _flag_stale(scope: Scope, hits: list[Hit]) -> None:
 
 class _Search:
     def __init__(self, scope: Scope, view: View, asked: Query, options: Options) -> None:
-        self._view, self._options, self._query = view, options, asked
         self._visibility = Visibility(scope, view, everywhere=options.all_projects)
+        if not options.unasked:
+            asked = translated(asked, view, self._visibility.only_project)
+        self._view, self._options, self._query = view, options, asked
         self._project = self._visibility.project
         self._candidates = Candidates(view, asked, self._visibility.only_project)
         self._relevance = Relevance(asked, self._candidates)
@@ -153,7 +157,10 @@ class _Search:
         """Give the rows in order of rank, or none if even the best have only a stray word in common with the query."""
         allowed = (each for each in ranked if self._allows(each.row))
         if unasked := self._options.unasked:
-            for each in islice(allowed, 4 * _JUDGED if unasked.is_cued else _JUDGED):
+            best = [*islice(allowed, 4 * _JUDGED if unasked.is_cued else _JUDGED)]
+            for each in best:
+                if each.is_from_host and self._query.is_pasted and not self._relevance.is_far_ahead(each, best):
+                    continue
                 is_close = unasked.is_cued and self._relevance.is_close(each)
                 if is_close or self._relevance.is_about(each, unasked.identifiers, unasked.is_in_context):
                     yield each
@@ -161,7 +168,13 @@ class _Search:
         first = [*islice(allowed, _JUDGED)]
         if self._relevance.is_answered(first):
             near = takewhile(lambda each: each.score >= 0.25 * first[0].score, chain(first, allowed))
-            yield from filter(self._relevance.has_bearing, near)
+            yield from map(self._best_event, filter(self._relevance.has_bearing, near))
+
+    def _best_event(self, each: Candidate) -> Candidate:
+        best = self._candidates.best_event(each)
+        if best is each or not self._allows(best.row):
+            return each
+        return replace(best, signals=each.signals, score=each.score, in_span=each.in_span)
 
     def _allows(self, row: Row) -> bool:
         if row.id not in self._allowed:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..base.text import printable
@@ -16,7 +17,8 @@ _KEPT_BYTES = MAX_BYTES - 8  # The rest is for an ellipsis at each end.
 _MAX_PIECE = 200  # Characters.
 _SPEAKERS = {"human": "User: ", "assistant": "Agent: ", "tool": "Tool: "}
 _OVERHEAD = 6  # Bytes that a piece may need for a line break and an ellipsis.
-_BREAK = re.compile(r"\n\s*|(?<=[a-z)`][.!?]) +(?=[A-Z`*])|(?<=[。！？])(?!\n)")
+# It starts with a plain choice of characters, which is much the quickest thing to look for.
+_BREAK = re.compile(r"[\n.!?。！？](?:(?<=\n)\s*|(?<=[a-z)`][.!?]) +(?=[A-Z`*])|(?<=[。！？])(?!\n))")
 
 
 class _Piece(NamedTuple):
@@ -62,7 +64,9 @@ def of_turn(parts: list[Candidate], best: Candidate, weights: dict[str, float], 
         ]
     pieces = _pieces(sorted(parts, key=lambda each: (each.row.line, each.row.id)), best, weights, commands=commands)
     kept, seen = [], set()
-    for piece in sorted(pieces, key=lambda each: -each.worth):
+    for piece in sorted(pieces, key=attrgetter("worth"), reverse=True):
+        if piece.end - piece.start > room:
+            continue
         text = piece.row.text[piece.start : piece.end]
         if (size := len(text.encode()) + _OVERHEAD) <= room and (len(text) < 20 or text not in seen):
             kept.append(piece)
@@ -73,36 +77,48 @@ def of_turn(parts: list[Candidate], best: Candidate, weights: dict[str, float], 
     return text
 
 
-def _pieces(parts: list[Candidate], best: Candidate, weights: dict[str, float], *, commands: bool) -> Iterator[_Piece]:
+def _pieces(parts: list[Candidate], best: Candidate, weights: dict[str, float], *, commands: bool) -> list[_Piece]:
     """Give each sentence its worth. An answer seldom repeats the question: it follows it, or opens the reply."""
     closing = max((each.row.line for each in parts if each.row.role == "assistant"), default=-1)
     top = max(each.words for each in parts) or 1
     asked = max((each.words for each in parts if each.row.role == "human"), default=0) / top
-    spans = [(each, span) for each in parts for span in _sentences(each.row.text)]
-    # A stem is nearly always the start of its word, except for an "i" that stands for a "y".
-    starts = {term: term.removesuffix("i") if term[3:] else term for term in weights}
-    lowered = ((each.found, each.row.text[start:end].lower()) for each, (start, end) in spans)
-    matches = [sum([weights[term] for term in found if starts[term] in text]) for found, text in lowered]
-    most = max(matches, default=0) or 1
-    after, offset, line = 0.0, 0, -1
-    for (each, (start, end)), match in zip(spans, matches, strict=True):
+    matched = [_matches(each, weights) for each in parts]
+    most = max((match for found in matched for _, _, match in found), default=0) or 1
+    pieces, after, offset, line = [], 0.0, 0, -1
+    for each, found in zip(parts, matched, strict=True):
         row = each.row
         if row.line != line:
             after, offset, line = after / 2, 0, row.line
-        lead = 1 / (1 + offset / 300) if row.role == "assistant" else 0
-        worth = 2 * match / most + 0.6 * after + 0.4 * each.words / top + 0.6 * lead
-        worth += 0.8 + 1.8 * lead * asked if row.line == closing else 0
-        worth += 2 if (commands and row.is_command) or (each is best and row.role == "tool") else 0
-        worth += (0.5 if each is best else 0) - (0.7 if end - start < 30 else 0) - (0.3 if row.role == "human" else 0)
-        yield _Piece(row, start, end, worth)
-        after, offset = max(match / most, 0.7 * after), offset + end - start
+        of_row = 0.4 * each.words / top + (0.8 if row.line == closing else 0) - (0.3 if row.role == "human" else 0)
+        of_row += 0.5 if each is best else 0
+        of_row += 2 if (commands and row.is_command) or (each is best and row.role == "tool") else 0
+        opening = (0.6 + (1.8 * asked if row.line == closing else 0)) if row.role == "assistant" else 0
+        for start, end, match in found:
+            worth = of_row + 2 * match / most + 0.6 * after + opening / (1 + offset / 300)
+            pieces.append(_Piece(row, start, end, worth - 0.7 if end - start < 30 else worth))
+            after, offset = max(match / most, 0.7 * after), offset + end - start
+    return pieces
+
+
+def _matches(each: Candidate, weights: dict[str, float]) -> list[tuple[int, int, float]]:
+    """Return where each sentence of a row starts and ends, and the weight of the query's terms in it."""
+    text, sought = each.row.text, [(start_of(term), weights[term]) for term in each.found]
+    lowered = ((start, end, text[start:end].lower()) for start, end in _sentences(text))
+    return [(start, end, sum([weight for part, weight in sought if part in piece])) for start, end, piece in lowered]
+
+
+def start_of(term: str) -> str:
+    """Return how the words of a term begin. To look for that is a guess, but far quicker than cutting into terms."""
+    # A stem is nearly always the start of its word, except for an "i" that stands for a "y".
+    return term.removesuffix("i") if term[3:] else term
 
 
 def _sentences(text: str) -> Iterator[sentences.Span]:
     """Cut a text roughly into lines and sentences, none of them long. The exact splitter is slower than the search."""
     start = 0
-    for end, following in [*(found.span() for found in _BREAK.finditer(text)), (len(text), 0)]:
-        while end - start > _MAX_PIECE // 2 and len(text[start:end][:400].encode()) > 1.5 * _MAX_PIECE:
+    breaks = [(found.start() + (found[0][0] != "\n"), found.end()) for found in _BREAK.finditer(text)]
+    for end, following in [*breaks, (len(text), 0)]:
+        while end - start > _MAX_PIECE // 2 and len(text[start : min(end, start + 400)].encode()) > 1.5 * _MAX_PIECE:
             cut = text.rfind(" ", start + _MAX_PIECE // 2, min(end, start + _MAX_PIECE)) + 1
             cut = cut or min(end, start + _MAX_PIECE // 2)
             yield start, cut

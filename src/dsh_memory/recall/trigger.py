@@ -46,6 +46,7 @@ def decide(prompt: str, today: date) -> Decision:
 
 
 def _names_past_day(text: str, today: date) -> bool:
+    text = query.LEXICON["line with a timestamp"].sub(" ", text)
     spans = query.parse(query.LEXICON["weekday on either side"].sub(" ", text), today).spans
     return any(span.last < today.toordinal() for span in spans)
 

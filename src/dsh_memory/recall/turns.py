@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from ..base.text import one_line
@@ -11,10 +11,11 @@ from ..language.errors import LEXICON as TOOLS
 from ..language.lexicon import Lexicon
 from ..language.terms import has_cjk
 from ..sessions import calls
-from ..sessions.session import Event, Session
+from ..sessions.session import PLAIN, Event, Session
 
 REF = re.compile(r"[0-9a-f]{8}-\d+(?:-\d+)?")
 LEXICON = Lexicon("replies.toml")
+OPENING = 3  # A session's title is from so many of its first messages.
 _TITLE = 80  # Characters.
 
 
@@ -84,11 +85,20 @@ def turns_of(session: Session, events: Iterable[Event]) -> list[Turn]:
     return [Turn(ref, [*steps]) for ref, steps in groupby(steps_of(session, events), lambda step: step.turn)]
 
 
+def session_title(session: Session, turns: list[Turn]) -> str:
+    """Name a session: a plain one as its file does, and any other by how it began."""
+    said = (step.event.text for turn in turns for step in turn.steps if step.event.role != "tool")
+    return ("" if session.host == PLAIN else title_of(islice(said, OPENING))) or one_line(session.id, 200)
+
+
 def title_of(openings: Iterable[str]) -> str:
     """Name a session by the first of its opening messages that is more than a greeting."""
-    titles = [_headline(text) for text in openings]
-    telling = (title for title in titles if len(title.split()) > 2 or (has_cjk(title) and len(title) > 4))
-    return next(telling, titles[0] if titles else "")
+    first = ""
+    for title in map(_headline, openings):
+        if len(title.split()) > 2 or (has_cjk(title) and len(title) > 4):
+            return title
+        first = first or title
+    return first
 
 
 def gist(text: str, limit: int) -> str:

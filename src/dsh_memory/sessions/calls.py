@@ -12,6 +12,7 @@ _STRING = r'"((?:[^"\\]|\\.)*)'
 _COMMAND = re.compile(rf'"(?:command|cmd)"\s*:\s*(?:\[(?:\s*"[^"]*",){{0,2}}\s*)?{_STRING}')
 _PATH = re.compile(rf'"(?:file_path|filePath|path|notebook_path)"\s*:\s*{_STRING}"')
 _PURPOSE = re.compile(rf'"description"\s*:\s*{_STRING}"')
+_OLD, _NEW = (re.compile(rf'"{which}_?[sS]tr(?:ing)?"\s*:\s*{_STRING}') for which in ("old", "new"))
 _VALUE = re.compile(rf'"[\w-]+"\s*:|{_STRING}"')
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\n|\\n(?:[@+*\- ])|$)")
 _REPORTED = re.compile(r"(?m)^[AMD] (.+)$")  # How the result of a patch lists its files.
@@ -58,6 +59,19 @@ def changed(call: Event, result: Event) -> list[str]:
     # The middle of a long patch is gone, and so may be that of its result.
     reported = _REPORTED.findall(result.text) if "Updated the following files" in result.text else []
     return [each.strip() for each in reported or _PATCHED.findall(call.text) if " … " not in each]
+
+
+def added_lines(call: Event) -> list[str]:
+    """Return the lines that an edit or a patch put into a file, as far as the archive has them whole."""
+    if "*** Begin Patch" in call.text:
+        patch = call.text.replace("\\n", "\n") if call.text.startswith("{") else call.text
+        lines = [line[1:] for line in patch.split("\n") if line.startswith("+")]
+    elif (old := _OLD.search(call.text)) and (new := _NEW.search(call.text)) and " … " not in old[1]:
+        before = {*map(str.strip, _decoded(old[1]).split("\n"))}
+        lines = [line for line in _decoded(new[1]).split("\n") if line.strip() not in before]
+    else:
+        return []
+    return [line.strip() for line in lines if line.strip() and " … " not in line]
 
 
 def first_command(line: str) -> str:
