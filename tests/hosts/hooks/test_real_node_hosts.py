@@ -87,3 +87,12 @@ def test_facts_pass_both_ways_and_reminders_guards_and_tools_work(cli, notes, va
     assert f"{learned} — " in text_of(claude.requests[0])
     assert ("verified" in last, f"human: {squash}" in last) == (True, True)
     assert "failed" not in cli.problems()
+
+
+@pytest.mark.parametrize("hosts", ["pi", "opencode"], indirect=True)
+def test_a_plugin_whose_python_is_gone_stops_nothing(home, hosts):
+    host = hosts[1]
+    [plugin] = home.rglob("dsh-memory.js")
+    plugin.write_text(plugin.read_text("utf-8").replace('"python": "', '"python": "/gone'), "utf-8")
+    last = host.say("Go.", host.shell("touch a; exit 3"))
+    assert ((host.cwd / "a").exists(), len(host.requests), "[vault-bootstrap] Memory" in last) == (True, 2, False)

@@ -16,7 +16,7 @@ class OpenCode(ScriptHost):
     title = "OpenCode"
     home_variable = "XDG_DATA_HOME"
     log_variables = ("OPENCODE_DB",)
-    program, oldest = "opencode", "1.19.0"
+    program, oldest = "opencode", "1.15.0"
     instruction_files = ("AGENTS.md",)
     shell_variables = ("OPENCODE",)
     wrappers = ("system_reminder", "available_skills", "skill_content", "mcp_instructions", "task_result")

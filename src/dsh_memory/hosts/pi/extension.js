@@ -1,5 +1,5 @@
 const textOf = (content) => (typeof content === 'string' ? content : content.map(({ text }) => text ?? '').join(''))
-const isOurTool = (name) => name.startsWith('mcp__dsh_memory__')
+const isOurTool = (name) => /^mcp__dsh[-_]memory__/.test(name)
 
 export default function (pi) {
   const on = (event, handler) => pi.on(event, quietly(handler))

@@ -19,7 +19,7 @@ class Pi(ScriptHost):
     title = "Pi"
     home_variable = "PI_CODING_AGENT_DIR"
     log_variables = ("PI_CODING_AGENT_SESSION_DIR",)
-    program, oldest = "pi", "0.99.0"  # Before it there is no MCP.
+    program, oldest = "pi", "0.99.1"  # Before 0.99 there is no MCP.
     instruction_files = ("AGENTS.md",)
     shell_variables = ("PI_SESSION_ID",)
     wrappers = ("skill", "available_skills", "project_context", "project_instructions")

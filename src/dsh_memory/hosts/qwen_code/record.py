@@ -17,7 +17,7 @@ class QwenCode(Host):
     title = "Qwen Code"
     home_variable = "QWEN_HOME"
     log_variables = ("QWEN_RUNTIME_DIR",)
-    program, oldest = "qwen", "0.24.0"
+    program, oldest = "qwen", "0.23.0"
     resumes_with_packet = False  # The packet is a part of the system prompt, which is not logged.
     instruction_files = ("QWEN.md", "AGENTS.md")
     session_variable = "QWEN_CODE_SESSION_ID"
