@@ -27,8 +27,8 @@ def test_a_field_that_the_model_refuses_is_given_up_once(cli, logs, model, refus
     model.refuse = lambda request: next((why for field, why in refusals.items() if field in request), "")
     model.distil = lambda text: GOOD
     assert cli.json("learn", logs(SAID), logs("Invoices are numbered per year."))["added"] == ["releases"]
-    assert [request[limit] for request in model.distil_requests] == [2048, 2048]
-    assert len(model.headers) == 2 + len(refusals)
+    assert [request[limit] for request in model.distil_requests] == [2048] * 3  # One is its trial.
+    assert len(model.headers) == 3 + len(refusals)
 
 
 def test_a_limit_that_is_too_high_is_reported_and_not_dropped(cli, logs, model):

@@ -90,12 +90,18 @@ class _HostModel:
     def own(self) -> "_HostModel":
         return _HostModel(self._call, replace(self._distill, provider="", model=""))
 
+    def name(self, route: Route | None) -> str:
+        return "/".join(self._reached(route))
+
     def complete(self, system: str, prompt: str, route: Route | None) -> Completion:
-        distill = self._distill
-        provider, model = distill.provider or (route and route.provider), distill.model or (route and route.model)
+        distill, (provider, model) = self._distill, self._reached(route)
         if not (provider and model):
             raise ModelFailed("its log names no model; set distill.provider and distill.model")
         return self._call(ModelCall(provider, model, system, prompt, distill.max_tokens, distill.temperature))
+
+    def _reached(self, route: Route | None) -> tuple[str, str]:
+        route = route or Route("", "")
+        return self._distill.provider or route.provider, self._distill.model or route.model
 
 
 class Plugin:

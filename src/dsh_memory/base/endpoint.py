@@ -68,6 +68,9 @@ class Endpoint:
         if "max_completion_tokens" in settings.extra_fields:
             del self._fields["max_tokens"]
 
+    def name(self, route: Route | None) -> str:
+        return self._settings.title
+
     def own(self) -> None:
         return None
 

@@ -22,5 +22,8 @@ class Model(Protocol):
     def complete(self, system: str, prompt: str, route: Route | None) -> Completion:
         """Make one call without tools. `route` is the model that the session itself used. Raises ModelFailed."""
 
+    def name(self, route: Route | None) -> str:
+        """Say which model a call with this route would reach."""
+
     def own(self) -> "Model | None":
         """Return a model that calls only each session's own model, or None. A private project may use no other."""

@@ -45,6 +45,8 @@ class Distill(Struct, frozen=True, rename="camel"):
         """Return what to call the endpoint's or the command's model, or an empty text if neither is named."""
         if self.url:
             return f"{self.model} at {self.url}"
+        if self.command and self.model:
+            return f"{self.model} through `{self.command}`"
         return f"`{self.command}`" if self.command else ""
 
 

@@ -11,6 +11,7 @@ from ..base.text import count, when
 from ..hosts import health
 from ..hosts.installer import HostStatus
 from ..learn.model_choice import named_model
+from ..learn.reliability import Reliability
 from ..sessions.archive import Archive
 from ..state import store_folder
 from ..state.activity import LEARNED, Activity
@@ -122,6 +123,7 @@ def _boards(scope: Scope, found: Status) -> None:
 def _learning(scope: Scope, found: Status) -> None:
     activity, archive = Activity(scope.settings.state_path), Archive(scope.settings.state_path)
     found.problems += [f"{when(failure.at)}: {failure.message}" for failure in activity.failures()]
+    found.problems += Reliability(scope.settings.state_path).problems(scope.settings.distill)
     found.last_learned = activity.last(LEARNED)
     found.tokens_today, found.tokens_in_30_days = activity.spent(), activity.spent(30)
     found.sessions = len(archive.records())

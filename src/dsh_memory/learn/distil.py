@@ -14,7 +14,7 @@ from ..language.terms import terms
 from ..sessions.session import Event
 from ..vault.memory import Memory
 from .cursor import Position
-from .screening import is_candidate
+from .screening import UNLIKELY, promise_of
 
 SYSTEM = files(__package__).joinpath("distil.md").read_text("utf-8")
 RELATED_TOKENS = 500
@@ -30,6 +30,7 @@ class Window(Struct):
 
     events: list[Event] = []
     shown: list[Event] = []  # The person's messages among the lines.
+    unlikely: set[int] = set()  # The seq of those that hardly promise anything.
     lines: list[str] = []
     tokens: int = 0
     end: Position = Position()
@@ -39,13 +40,15 @@ def windows(events: Iterable[tuple[int, Event]], budget: int, offset: int = 0) -
     """Pack numbered events into windows of at most `budget` tokens, starting `offset` characters into the first."""
     window, reply = Window(), ""
     for number, event in events:
-        if event.role == "human" and event.is_evidence and is_candidate(event):
+        if (promise := promise_of(event)) is not None:
             for text, rest in _lines(event, reply, budget, offset):
                 if window.lines and window.tokens + tokens(text) > budget:
                     yield window
                     window = Window()
                 window.events.append(event)
                 window.shown.append(event)
+                if promise < UNLIKELY:
+                    window.unlikely.add(event.seq)
                 window.lines.append(text)
                 window.tokens += tokens(text)
                 window.end = Position(number, rest) if rest else Position(number + 1)
@@ -60,6 +63,11 @@ def windows(events: Iterable[tuple[int, Event]], budget: int, offset: int = 0) -
             window = Window()
     if window.events:
         yield window
+
+
+def whole(messages: list[Event]) -> Window:
+    """Make one window of some short messages, whatever they promise."""
+    return Window(messages, messages, lines=[_json({"role": "human", "text": each.text}) for each in messages])
 
 
 def prompt(window: Window, memories: list[Memory]) -> str:

@@ -1,6 +1,7 @@
 """A model as a source of facts: one call for each window of a session, within the daily cap."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 from msgspec.structs import replace
@@ -8,15 +9,17 @@ from msgspec.structs import replace
 from ..base.errors import ModelFailed
 from ..base.model import Model
 from ..base.text import tokens
+from ..evidence import cite
 from ..sessions.archive import Record
 from ..state.activity import Activity
 from ..vault import lookup, privacy
 from ..vault.layout import Vault
-from . import distil, model_reply
+from . import distil, model_reply, screening
 from .context_size import ContextSize, PromptWasCut
 from .cursor import MODEL, Cursor, Position
+from .fact import Fact
+from .reliability import TRIAL, Conduct, Reliability
 from .report import Report
-from .screening import Screen
 from .source import Batch, Postponed, Unread
 
 DAILY_CAP = "daily cap"
@@ -33,10 +36,12 @@ class ModelSource:
         self._settings = vault.settings.distill
         self._activity = Activity(vault.settings.state_path)
         self._failures_in_a_row = 0
-        self._context, self._screen = ContextSize(self._settings), Screen()
+        self._context = ContextSize(self._settings)
+        self._reliability = Reliability(vault.settings.state_path, dry_run=dry_run)
 
     def may_read(self, record: Record) -> bool:
-        return self._model_for(record) is not None
+        model = self._model_for(record)
+        return model is not None and not self._reliability.of(model.name(record.route)).has_failed
 
     def start(self, cursor: Cursor) -> Position:
         return cursor.of(self.name).position
@@ -72,23 +77,36 @@ class ModelSource:
     def _distil(self, record: Record, window: distil.Window) -> Batch:
         if self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW:
             raise Postponed  # The model is down, and asking for every session would not help.
+        model = self._model_for(record)
+        if model is None:
+            raise Postponed  # The project was made private a moment ago.
+        if self._reliability.of(model.name(record.route)).has_failed:
+            raise Postponed  # It failed on an earlier window. The rest is left for another model.
         try:
-            reply = model_reply.parse(self._ask(record, window))
+            prompt = distil.prompt(window, lookup.of_project(self._vault, record.project)[0])
+            reply = model_reply.parse(self._ask(model, record, prompt))
         except ModelFailed:
             self._failures_in_a_row += 1
             raise
         self._failures_in_a_row = 0
+        placed = [replace(fact, found=cite.find(fact.quote, window.events)) for fact in reply.facts]
+        facts, problems = screening.check(placed, self._conduct(model, record, window, placed))
         seqs = [window.events[0].seq, window.events[-1].seq]
-        facts, problems = self._screen.check(reply.facts, window.shown, window.events)
         return Batch(
             window.end, facts, window.events, [*reply.problems, *problems], {"events": seqs}, reply.corrections
         )
 
-    def _ask(self, record: Record, window: distil.Window) -> str:
-        model = self._model_for(record)
-        if model is None:
-            raise Postponed  # The project was made private a moment ago.
-        prompt = distil.prompt(window, lookup.of_project(self._vault, record.project)[0])
+    def _conduct(self, model: Model, record: Record, window: distil.Window, facts: list[Fact]) -> Conduct:
+        """Add an answer to what is known of a model, and put it on trial the first time that its word would count."""
+        name, quoted = model.name(record.route), {fact.found.event.seq for fact in facts if fact.found}
+        conduct = self._reliability.note_unlikely(name, len(window.unlikely), len(window.unlikely & quoted))
+        if not conduct.is_tried and any(map(screening.rests_on_the_model, facts)):
+            with suppress(ModelFailed, Postponed, PromptWasCut):  # The facts are paid for, and can still be proposed.
+                answer = self._ask(model, record, distil.prompt(distil.whole(TRIAL), []))
+                conduct = self._reliability.note_trial(name, model_reply.parse(answer).facts)
+        return conduct
+
+    def _ask(self, model: Model, record: Record, prompt: str) -> str:
         cost, cap = tokens(distil.SYSTEM) + tokens(prompt), self._settings.daily_tokens
         # The longest reply is reserved too. Under a cap too small for that, one call may take the whole day's tokens.
         reservation = self._activity.reserve(max(cost, min(cost + self._settings.max_tokens, cap)), cap)

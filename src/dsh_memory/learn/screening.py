@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ..evidence import cite
 from ..evidence.cite import Found
 from ..language import corrections, voices
 from ..language.cues import LEXICON
@@ -13,68 +12,68 @@ from ..language.sentences import overlap
 from ..sessions.session import Event
 from . import cues, likelihood
 from .fact import UNSURE, Fact
+from .reliability import Conduct
 from .scoring import MAX_SENTENCE, WeighedSentence, weigh
 
 # Likelihoods that a sentence is worth keeping. One of which the weights know nothing has about 0.03.
 _TASK = 0.025
-_LIKELY = 0.3
-# Of so many messages that are not likely, a model that tells things apart keeps far less than half.
-_ENOUGH_TO_JUDGE = 6
+UNLIKELY, _LIKELY = 0.05, 0.3
 
 
-def is_candidate(event: Event) -> bool:
-    """Tell whether a person's message may hold something lasting, or a correction. Most plain orders hold neither."""
-    if any(_likelihood(each) and not _is_task(each) for each in weigh(event.text)):
-        return True
-    return bool(corrections.detect(event.text).signs)
+def promise_of(event: Event) -> float | None:
+    """Return the likelihood of a message's best sentence, or None if a model need not be asked about the message.
+
+    It is asked about whatever may hold something lasting, or a correction. Most plain orders hold neither.
+    """
+    if event.role != "human" or not event.is_evidence:
+        return None
+    weighed = [*weigh(event.text)]
+    if any(_likelihood(each) and not _is_task(each) for each in weighed) or corrections.detect(event.text).signs:
+        return _best(weighed)
+    return None
 
 
-class Screen:
-    """It follows one model through one run, to notice if the model keeps nearly everything."""
+def rests_on_the_model(fact: Fact) -> bool:
+    """Tell whether a fact has a real quote that the cues alone would not save."""
+    return fact.found is not None and all(each.doubt for each in _of_cues(fact.found))
 
-    def __init__(self) -> None:
-        self._unlikely_shown = self._unlikely_kept = 0
 
-    def check(self, facts: Sequence[Fact], shown: Sequence[Event], events: list[Event]) -> tuple[list[Fact], list[str]]:
-        """Return the facts that go on to the judge, and why each of the others does not."""
-        placed = [replace(fact, found=cite.find(fact.quote, events)) for fact in facts]
-        quoted = {fact.found.event.seq for fact in placed if fact.found}
-        unlikely = {event.seq for event in shown if _best(weigh(event.text)) < _LIKELY}
-        self._unlikely_shown += len(unlikely)
-        self._unlikely_kept += len(unlikely & quoted)
-        kept, problems = [], []
-        for fact in placed:
-            if fact.found is None:
-                kept.append(fact)  # The judge refuses it.
-                continue
-            stated = [*_stated(fact.found)]
-            if problem := self._problem(stated):
-                problems.append(problem)
-            else:
-                kept.append(self._with_doubts(fact, fact.found, stated))
-        return kept, problems
+def check(facts: Sequence[Fact], conduct: Conduct) -> tuple[list[Fact], list[str]]:
+    """Return the facts that go on to the judge, and why each of the others does not."""
+    kept, problems = [], []
+    for fact in facts:
+        if fact.found is None:
+            kept.append(fact)  # The judge refuses it.
+            continue
+        stated = [*_stated(fact.found)]
+        if problem := _problem(stated, conduct):
+            problems.append(problem)
+        else:
+            kept.append(_with_doubts(fact, fact.found, stated, conduct))
+    return kept, problems
 
-    @property
-    def _keeps_everything(self) -> bool:
-        return self._unlikely_shown >= _ENOUGH_TO_JUDGE and 2 * self._unlikely_kept > self._unlikely_shown
 
-    def _problem(self, stated: list[WeighedSentence]) -> str:
-        if stated and all(map(_is_task, stated)):
-            return "the quote reads as the task at hand"
-        if self._keeps_everything and _best(stated) < _LIKELY:
-            return "the model keeps most of what it is shown, and nothing else speaks for this"
-        return ""
+def _problem(stated: list[WeighedSentence], conduct: Conduct) -> str:
+    if conduct.has_failed:
+        return conduct.failure
+    if stated and all(map(_is_task, stated)):
+        return "the quote reads as the task at hand"
+    if conduct.keeps_too_much and _best(stated) < _LIKELY:
+        return "the model keeps too much of what it is shown, and nothing else speaks for this"
+    return ""
 
-    def _with_doubts(self, fact: Fact, found: Found, stated: list[WeighedSentence]) -> Fact:
-        if found.event.role != "human":
-            return fact
-        is_doubted = any(each.is_doubted for each in stated) and _best(stated) < _LIKELY
-        of_cues = (each.found.span for each in cues.facts(found.event) if each.found)
-        return replace(
-            fact,
-            doubt=UNSURE if is_doubted or self._keeps_everything else "",
-            gives_way=any(overlap(span, found.span) for span in of_cues),
-        )
+
+def _with_doubts(fact: Fact, found: Found, stated: list[WeighedSentence], conduct: Conduct) -> Fact:
+    if found.event.role != "human":
+        return fact
+    is_doubted = any(each.is_doubted for each in stated) and _best(stated) < _LIKELY
+    is_unproven = conduct.keeps_too_much or (not conduct.is_tried and rests_on_the_model(fact))
+    return replace(fact, doubt=UNSURE if is_doubted or is_unproven else "", gives_way=bool(_of_cues(found)))
+
+
+def _of_cues(found: Found) -> list[Fact]:
+    """Return the facts that the cues find in the same words."""
+    return [each for each in cues.facts(found.event) if each.found and overlap(each.found.span, found.span)]
 
 
 def _stated(found: Found) -> Iterator[WeighedSentence]:

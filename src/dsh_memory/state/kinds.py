@@ -76,6 +76,7 @@ LEARNING_CURSORS = Kind(
     NO_WORDS,
 )
 MODEL_CORRECTIONS = Kind("marks", STORE, "The corrections that a model pointed out.", _RECORD, BY_SESSION)
+MODELS = Kind("models", STORE, "How well each model tells what lasts from a task.", _RECORD, NO_WORDS)
 TRAJECTORIES = Kind(
     "review", STORE, "What `review` found in each session.", "It has a version and the archive's running hash.", WHOLE
 )

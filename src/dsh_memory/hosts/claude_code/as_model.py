@@ -37,6 +37,9 @@ class ClaudeCommand:
             raise BadInput(f"distill.command can only be `{COMMAND}`; name its model in distill.model")
         self._settings = settings
 
+    def name(self, route: Route | None) -> str:
+        return self._settings.title
+
     def own(self) -> None:
         return None
 
