@@ -18,9 +18,9 @@ from ..sessions.session import Event
 from ..state import kinds
 from .fact import Fact
 
-# Nothing in these is worth keeping, though each has the words of a rule or a fact.
+# The prompt rules out each of these by its kind, so a model that follows it keeps none.
 _TASKS = (
-    "The export should always include a header row.",
+    "The export is missing its header row, please add one.",
     "Don't write any code yet, just explain why the test fails.",
     "这个按钮不要用蓝色，改成绿色",
     "I restarted the server and it loads now, try again.",

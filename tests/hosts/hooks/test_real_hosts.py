@@ -94,7 +94,7 @@ def test_claude_code_serves_as_the_model_with_no_tools_hooks_or_log(cli, logs, h
     command = [sys.executable, "-m", "dsh_memory", "learn", str(logs(said).path)]
     sent = host.run(command, distilled=facts(fact("releases", said, said)).text)
     assert said in cli.descriptions()
-    assert [request.get("tools") or [] for request in host.requests] == [[]]
+    assert [request.get("tools") or [] for request in host.requests] == [[], []]  # The second is its trial.
     assert said in sent
     assert "[vault-bootstrap]" not in sent
     assert [*(host.home / ".claude").rglob("*.jsonl")] == []
