@@ -92,7 +92,8 @@ def test_claude_code_serves_as_the_model_with_no_tools_hooks_or_log(cli, logs, h
     said = "Releases go out on Tuesdays."
     host.env |= {"DSH_MEMORY_MODEL_COMMAND": "claude -p", "PATH": f"{host.program.parent}:{host.env['PATH']}"}
     command = [sys.executable, "-m", "dsh_memory", "learn", str(logs(said).path)]
-    sent = host.run(command, distilled=facts(fact("releases", said, said)).text)
+    host.run(command, distilled=facts(fact("releases", said, said)).text)
+    sent = text_of(host.requests)
     assert said in cli.descriptions()
     assert [request.get("tools") or [] for request in host.requests] == [[], []]  # The second is its trial.
     assert said in sent
