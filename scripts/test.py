@@ -16,6 +16,7 @@ DSH_VERSIONS = ("0.2.1rc2", "0.1.5rc1")
 AGENTS = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3")
 NODE_AGENTS = ("@qwen-code/qwen-code@0.24.4", "@earendil-works/pi-coding-agent@1.11.0", "opencode-ai@1.19.5")
 OLDEST_NODE, NODE_PACKAGE = (22, 19), "nodejs=22.21.1"
+GIT_PACKAGE = "git>=2.51"
 MAX_WORKERS = 8
 
 
@@ -49,20 +50,33 @@ def install_agents(name: str, agents: tuple[str, ...]) -> None:
 def install_node() -> None:
     """Put a Node.js that is new enough for Qwen Code and Pi into `.hosts`: the machine's own, or conda-forge's."""
     folder = ROOT / ".hosts" / "node"
-    node, own, micromamba = folder / "bin" / "node", shutil.which("node"), shutil.which("micromamba")
+    node, own = folder / "bin" / "node", shutil.which("node")
     if sys.platform != "linux" or is_new_enough(node):
         return
     shutil.rmtree(folder, ignore_errors=True)
     if own and is_new_enough(Path(own)):
         node.parent.mkdir(parents=True)
         node.symlink_to(own)
-    elif micromamba:
-        print(f"Installing {NODE_PACKAGE} into {folder.relative_to(ROOT)}", flush=True)
-        only_conda_forge = "--override-channels", "--channel", "conda-forge"
-        subprocess.call([micromamba, "create", "--quiet", "--yes", "--prefix", folder, *only_conda_forge, NODE_PACKAGE])
+    else:
+        install_from_conda_forge(folder, NODE_PACKAGE)
     if not is_new_enough(node):
         needed = ".".join(map(str, OLDEST_NODE))
         print(f"The tests of Qwen Code, Pi and OpenCode need Node.js {needed} or later, or micromamba, on the PATH.")
+
+
+def install_git() -> None:
+    """Put a git that knows SHA-256 and reftable into `.hosts`."""
+    folder = ROOT / ".hosts" / "git"
+    if sys.platform == "linux" and not (folder / "bin" / "git").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        install_from_conda_forge(folder, GIT_PACKAGE)
+
+
+def install_from_conda_forge(folder: Path, package: str) -> None:
+    if micromamba := shutil.which("micromamba"):
+        print(f"Installing {package} into {folder.relative_to(ROOT)}", flush=True)
+        only_conda_forge = "--override-channels", "--channel", "conda-forge"
+        subprocess.call([micromamba, "create", "--quiet", "--yes", "--prefix", folder, *only_conda_forge, package])
 
 
 def is_new_enough(node: Path) -> bool:
@@ -101,6 +115,7 @@ def main() -> int:
         for version in DSH_VERSIONS:
             install(ROOT / ".hosts" / f"dsh-{version}", f"deepseek-harness-sdk=={version}")
         install_agents("npm", AGENTS)
+        install_git()
         install_node()
         install_agents("npm-more", NODE_AGENTS)
         # Each real host gets a whole core, so that it meets its deadlines.

@@ -17,9 +17,9 @@ INSTALLED = Path(__file__).parents[2] / ".hosts" / "git" / "bin"
 
 @pytest.fixture(autouse=True)
 def new_git(all_tier, home, monkeypatch):
-    if not (INSTALLED / "git").exists():
-        pytest.skip("There is no new git in .hosts; `python scripts/test.py --all` installs it with micromamba.")
     monkeypatch.setenv("PATH", f"{INSTALLED}{os.pathsep}{os.environ['PATH']}")
+    if [*map(int, git(home, "--version").split()[2].split(".")[:2])] < [2, 51]:
+        pytest.skip("It needs git 2.51, which `python scripts/test.py --all` installs if micromamba is on the PATH.")
     (home / ".gitconfig").write_bytes(b"[init]\ndefaultObjectFormat = sha256\ndefaultRefFormat = reftable\n")
 
 
