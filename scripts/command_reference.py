@@ -36,7 +36,10 @@ def table(rows: list[tuple[str, str]]) -> str:
 def described(name: str, command: click.Command) -> Iterator[str]:
     """Yield the paragraphs about a command, and then those about its subcommands."""
     context = click.Context(command, **cli.context_settings)
-    arguments = [each for each in command.collect_usage_pieces(context) if each != "[OPTIONS]"]
+    pieces = (each for each in command.collect_usage_pieces(context) if each != "[OPTIONS]")
+    arguments = [
+        each.replace("[[", "[").replace("]]", "]") for each in pieces
+    ]  # Click 8.2 doubles a choice's brackets.
     yield f"### `{' '.join([name, *arguments])}`"
     for paragraph in inspect.cleandoc(command.help or "").split("\n\n"):
         yield f"```{paragraph[1:]}\n```" if paragraph.startswith("\b") else paragraph

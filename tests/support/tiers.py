@@ -11,8 +11,9 @@ import pytest
 
 
 @pytest.fixture(scope="session")
-def all_tier():
+def all_tier(pytestconfig):
     """Mark whatever uses this as slow, or as needing more than packages from PyPI."""
+    assert pytestconfig.getoption("--all"), "A default test asks for this while it runs. Name it among its fixtures."
 
 
 def pytest_addoption(parser):

@@ -286,6 +286,24 @@ def test_a_new_remote_does_not_bring_back_what_was_deleted(home, machines, laggi
     assert sorted(b.bodies()) == ["quokka", "wombat"]
 
 
+def test_a_memory_that_was_moved_and_then_erased_does_not_reach_a_new_remote(home, machines):
+    a, b, _ = machines
+    blog = checkout(home, "blog", "git@example.org:me/blog.git")
+    a("remember", "Posts are in Markdown.", *blog)
+    a("remember", "Wombats sign the releases.", "--name", "wombat")
+    a("remember", "Quokkas review the docs.")
+    settle(a, b)
+    a("move", "wombat", "--to", "blog")
+    a("purge", "--project", "shop", "--yes")  # The history forgets where it came from.
+    a("delete", "wombat", "--yes", *blog)
+    git(home, "init", "--bare", "new.git")
+    a.remote = b.remote = home / "new.git"
+    a.sync()
+    b.sync()
+    assert b.bodies() == {}
+    assert b"Wombats" not in git(a.remote, "log", "--all", "-p")
+
+
 @pytest.mark.parametrize("is_remote_new", [False, True])
 def test_a_deleted_memory_is_not_merged_into_the_one_that_took_its_name(home, machines, is_remote_new):
     a, b, _ = machines

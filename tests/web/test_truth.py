@@ -36,6 +36,7 @@ def on_every_page(page, selector):
     return texts
 
 
+@pytest.mark.usefixtures("all_tier")
 def test_health_and_status_say_that_memory_is_off_and_that_no_agent_is_hooked_up(cli, monkeypatch, request):
     monkeypatch.setenv("DSH_MEMORY", "off")
     page, status = request.getfixturevalue("tab")("health"), cli("status").stdout

@@ -12,7 +12,7 @@ from ..vault import memory as memory_file
 from ..vault.decisions import Decisions, log_line_key
 from ..vault.draft import deleted_key, excerpt_path, memory_path
 from ..vault.layout import Vault, children
-from ..vault.memory import Memory
+from ..vault.memory import Citation, Memory
 from ..vault.transaction import Transaction
 from . import local
 
@@ -24,7 +24,16 @@ class Deleted:
         self._vault, self._pulled = vault, pulled
 
     def has(self, memory: Memory) -> bool:
-        return bool(self._decisions.on(deleted_key(memory)))
+        """Tell whether a memory was deleted, here or after a move. A move keeps the names of its excerpts."""
+
+        def is_erased(citation: Citation) -> bool:
+            # The same words may be cited anew under the same name.
+            return any(
+                each.at >= memory.updated_at for each in self._decisions.on(excerpt_key(f"{citation.excerpt}.json"))
+            )
+
+        has_lost_evidence = bool(memory.citations) and all(map(is_erased, memory.citations))
+        return has_lost_evidence or bool(self._decisions.on(deleted_key(memory)))
 
     @cached_property
     def _decisions(self) -> Decisions:
