@@ -1,9 +1,10 @@
-"""Run the default tests with Python for Windows, under Wine. Arguments go to pytest; `-n0` keeps it to one process.
+"""Run the default tests with Python for Windows, under Wine. Arguments go to pytest.
 
-With `--python` first, the other arguments go to that Python instead: `scripts/wine.py --python -m dsh_memory demo`.
+With `--powershell` first, the tests can also start PowerShell 7, and all work with files takes about twice as long.
+With `--python` first, the other arguments go to Python itself: `scripts/wine.py --python -m dsh_memory demo`.
 
-It needs Debian or Ubuntu on x86-64, and micromamba. Wine is installed with apt-get if it is missing. Python comes from
-conda-forge and the packages from PyPI, and those are kept in `.hosts/wine`, or in the folder `WINE_FOLDER`.
+It needs Debian or Ubuntu on x86-64, and micromamba. Wine is installed with apt-get if it is missing. Python and PowerShell
+come from conda-forge and the packages from PyPI. Those are kept in `.hosts/wine`, or in the folder `WINE_FOLDER`.
 """
 
 import os
@@ -14,7 +15,7 @@ import threading
 from pathlib import Path
 from typing import BinaryIO
 
-from test import MAX_WORKERS, ROOT, cores, install, python
+from test import ROOT, install, python
 
 FOLDER = Path(os.environ.get("WINE_FOLDER") or ROOT / ".hosts" / "wine").resolve()
 PREFIX, PROGRAMS = FOLDER / "prefix", FOLDER / "programs"
@@ -24,12 +25,18 @@ FROM_CONDA = (f"python={VERSION}", "powershell=7.5")
 FROM_DEBIAN = {"wine": ("wine", "wine64"), "x86_64-w64-mingw32-ld": ("binutils-mingw-w64-x86-64",)}
 
 # Wine 8 has CopyFile2 and WMI only in name. Python does without both if it cannot import them.
+# A hook that a test starts gets more time, since under Wine each call to the system is a call to another process.
 SITE_CUSTOMIZE = """\
 import _winapi
+import os
 import sys
 
 del _winapi.CopyFile2
 sys.modules["_wmi"] = None
+if "hook" in sys.orig_argv and "PYTEST_CURRENT_TEST" in os.environ:
+    from dsh_memory.serve import hook
+
+    hook.DEADLINE = 20
 """
 
 
@@ -38,16 +45,21 @@ def on_drive(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
-def environment() -> dict[str, str]:
+def environment(*, powershell: bool = False) -> dict[str, str]:
     """Return all the variables that Wine gets. With this locale a pipe is cp1252 unless the program says otherwise."""
+    # The desktop would inherit a test's pipe and never close it. The mount manager slows every look at a file, and
+    # only PowerShell needs it.
+    unused = ["explorer.exe", "mshtml", "winedbg.exe", "winemenubuilder.exe", *([] if powershell else ["mountmgr.sys"])]
+    folders = [PROGRAMS, PROGRAMS / "Library" / "bin", *([PROGRAMS / "powershell"] if powershell else [])]
     return {
         "PATH": "/usr/bin:/bin",
         "HOME": str(FOLDER),
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(PREFIX),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mshtml,mountmgr.sys,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b",
-        "WINEPATH": ";".join(map(on_drive, (PROGRAMS, PROGRAMS / "Library" / "bin", PROGRAMS / "powershell"))),
+        # numpy needs functions that Wine's C library lacks, so Microsoft's, which comes with Python, is preferred.
+        "WINEDLLOVERRIDES": f"{','.join(unused)}=;ucrtbase=n,b",
+        "WINEPATH": ";".join(map(on_drive, folders)),
         "PYTHONWARNDEFAULTENCODING": "1",
         "OPENBLAS_NUM_THREADS": "1",
     }
@@ -66,6 +78,7 @@ def make_prefix() -> None:
     quiet = {"env": environment() | {"WINEDLLOVERRIDES": "mscoree,mshtml="}, "stderr": subprocess.DEVNULL}
     subprocess.check_call(["wine", "wineboot", "--init"], **quiet)
     subprocess.check_call(["wine", "winecfg", "-v", "win10"], **quiet)
+    subprocess.check_call(["wineserver", "--wait"], **quiet)
     library = PREFIX / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll"
     if not library.exists():
         # The library has no code but its entry point. It forwards the call to Windows' older source of random bytes.
@@ -103,7 +116,6 @@ def install_packages() -> None:
     target = ["--python-platform", "windows", "--python-version", VERSION, "--target", PACKAGES]
     subprocess.check_call([*uv, *target, "--editable", ".[test]"], cwd=ROOT)
     (PACKAGES / "checkout.pth").write_text(on_drive(ROOT / "src"), "utf-8")
-    (PACKAGES / "sitecustomize.py").write_text(SITE_CUSTOMIZE, "ascii")
     stamp.write_bytes(wanted)
 
 
@@ -113,30 +125,34 @@ def pass_on(source: BinaryIO, target: BinaryIO) -> None:
         target.flush()
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str], variables: dict[str, str]) -> int:
     """Run Python for Windows with no input. Under Wine 8 it starts only if its three streams are pipes."""
     command, pipe = ["wine", PROGRAMS / "python.exe", *arguments], subprocess.PIPE
-    process = subprocess.Popen(command, cwd=ROOT, env=environment(), stdin=pipe, stdout=pipe, stderr=pipe)
-    process.stdin.close()
-    # Wine's own services inherit the pipes and stay for a while, so the end of the output is not waited for.
-    streams = (process.stdout, sys.stdout.buffer), (process.stderr, sys.stderr.buffer)
-    threads = [threading.Thread(target=pass_on, args=pair, daemon=True) for pair in streams]
-    for thread in threads:
-        thread.start()
-    code = process.wait()
-    for thread in threads:
-        thread.join(1)
-    return code
+    with subprocess.Popen(command, cwd=ROOT, env=variables, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+        process.stdin.close()
+        streams = (process.stdout, sys.stdout.buffer), (process.stderr, sys.stderr.buffer)
+        threads = [threading.Thread(target=pass_on, args=pair) for pair in streams]
+        for thread in threads:
+            thread.start()
+        try:
+            return process.wait()
+        finally:
+            # This ends what is left in our own prefix. Wine's services hold the pipes, and would serve the next run.
+            subprocess.call(["wineserver", "--kill"], env=variables)
+            for thread in threads:
+                thread.join()
 
 
 def main() -> int:
     install_wine()
     install_programs()
     install_packages()
+    (PACKAGES / "sitecustomize.py").write_text(SITE_CUSTOMIZE, "ascii")
     if sys.argv[1:2] == ["--python"]:
-        return run(sys.argv[2:])
-    parallel = [f"--numprocesses={min(cores(), MAX_WORKERS)}", "--dist=worksteal"]
-    return run(["-m", "pytest", "-p", "no:cacheprovider", *parallel, *sys.argv[1:]])
+        return run(sys.argv[2:], environment())
+    powershell = sys.argv[1:2] == ["--powershell"]
+    arguments = sys.argv[2:] if powershell else sys.argv[1:]
+    return run(["-m", "pytest", "-p", "no:cacheprovider", *arguments], environment(powershell=powershell))
 
 
 if __name__ == "__main__":

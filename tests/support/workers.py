@@ -10,7 +10,6 @@ def workers(home):
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):  # Wine gives an OSError for a process that is just ending.
-            is_worker = "python" in process.name().lower() and "--learn" in process.cmdline()
-            if is_worker and process.environ().get("USERPROFILE") == str(home):
+            if "--learn" in process.cmdline() and process.environ().get("USERPROFILE") == str(home):
                 found.append(process)
     return found

@@ -75,6 +75,7 @@ def test_from_setup_to_purge(home):
     command("setup", "codex")
     command("learn", codex(home, SAID, id="t1"))
     hook("Stop", session_id="c1", transcript_path=str(claude(home, LATER, id="c1")))
+    wait_for(lambda: len([*home.glob(".dsh-memory/cited/shop/*.md")]) == 2, 120)
     packet = hook("SessionStart", session_id="c2", source="startup")
     assert (SAID in packet, LATER in packet) == (True, True)
     assert LATER in command("recall", "周五部署")
