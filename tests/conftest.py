@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -24,6 +26,18 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def skip_at_git(event, arguments):
+    """Skip a test at the point where it starts git. On Windows the event has a line, and elsewhere a list."""
+    if event == "subprocess.Popen":
+        command = arguments[1]
+        if (command.split() if isinstance(command, str) else command)[0] == "git":
+            pytest.skip("git is not installed")
+
+
+if not shutil.which("git"):  # There is none under Wine.
+    sys.addaudithook(skip_at_git)
 
 
 @pytest.fixture

@@ -1,21 +1,12 @@
 """Real git repositories."""
 
 import itertools
-import shutil
 import subprocess
-
-import pytest
 
 _numbers = itertools.count()
 
 
-def require_git():
-    if not shutil.which("git"):
-        pytest.skip("git is not installed")
-
-
 def git(folder, *arguments):
-    require_git()
     identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
     done = subprocess.run(["git", *identity, "-C", folder, *arguments], check=True, capture_output=True)
     return done.stdout.decode().strip()
