@@ -3,8 +3,8 @@
 With `--powershell` first, the tests can also start PowerShell 7, and all work with files takes about twice as long.
 With `--python` first, the other arguments go to Python itself: `scripts/wine.py --python -m dsh_memory demo`.
 
-It needs Debian or Ubuntu on x86-64, and micromamba. Wine is installed with apt-get if it is missing. Python and PowerShell
-come from conda-forge and the packages from PyPI. Those are kept in `.hosts/wine`, or in the folder `WINE_FOLDER`.
+It needs Debian or Ubuntu on x86-64, and micromamba. Wine is installed with apt-get if it is missing. Python and
+PowerShell come from conda-forge, and the packages from PyPI. They are kept in `.hosts/wine`, or else in `WINE_FOLDER`.
 """
 
 import os

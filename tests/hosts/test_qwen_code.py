@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import uuid
 from datetime import UTC, datetime
 
@@ -76,7 +77,7 @@ def test_only_what_a_person_typed_is_human(cli, home):
 def test_only_a_session_at_the_terminal_is_saved_unasked(cli, home, sign):
     chat = Chat(home, at_terminal=sign == "status file").add("user", RULE)
     if sign == "history":
-        project = hashlib.sha256(chat.cwd.encode()).hexdigest()
+        project = hashlib.sha256(os.path.normcase(chat.cwd).encode()).hexdigest()
         write(home / ".qwen/tmp" / project / "logs.json", [[{"sessionId": chat.id, "message": RULE}]])
     report = cli.json("learn", "--since", "2020-01-01")
     assert (len(report["added"]), len(report["proposed"])) == ((1, 0) if sign else (0, 1))
