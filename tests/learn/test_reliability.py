@@ -33,7 +33,7 @@ def test_a_model_that_keeps_everything_is_set_aside_before_it_saves_anything(cli
     model.distil = keep_everything
     first = cli.json("learn", logs(SAID, RULE))
     assert (first["added"], first["proposed"]) == (["never-deploy-fridays"], [])
-    assert "4 of 4 one-off tasks" in first["refused"][0]["reason"]
+    assert ["4 of 4 one-off tasks" in each["reason"] for each in first["refused"]] == [True]
     assert "name a larger model" in cli.problems()
     later = logs(OTHER)
     cli("learn", later)

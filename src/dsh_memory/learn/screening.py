@@ -39,7 +39,9 @@ def rests_on_the_model(fact: Fact) -> bool:
 
 
 def check(facts: Sequence[Fact], conduct: Conduct) -> tuple[list[Fact], list[str]]:
-    """Return the facts that go on to the judge, and why each of the others does not."""
+    """Return the facts that go on to the judge, and why the others do not."""
+    if conduct.has_failed:
+        return [], [conduct.failure]
     kept, problems = [], []
     for fact in facts:
         if fact.found is None:
@@ -54,8 +56,6 @@ def check(facts: Sequence[Fact], conduct: Conduct) -> tuple[list[Fact], list[str
 
 
 def _problem(stated: list[WeighedSentence], conduct: Conduct) -> str:
-    if conduct.has_failed:
-        return conduct.failure
     if stated and all(map(_is_task, stated)):
         return "the quote reads as the task at hand"
     if conduct.keeps_too_much and _best(stated) < _LIKELY:
