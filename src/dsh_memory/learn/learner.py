@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -10,25 +9,17 @@ from ..base import files
 from ..base.errors import Conflict, ModelFailed
 from ..evidence import cite
 from ..language.sentences import overlap
-from ..sessions.archive import Archive, Record
-from ..sessions.session import Event, Session
-from ..state import forget, kinds
+from ..sessions.archive import Record
+from ..sessions.session import Event
+from ..state import kinds
 from ..state.activity import Activity
-from ..vault import erasure, privacy
-from ..vault.decisions import Decisions
-from ..vault.layout import Vault
+from ..vault import erasure
 from ..vault.memory import Citation
 from . import log, model_corrections
-from .cursor import Cursor, Cursors, Progress
+from .common import Common
+from .cursor import Cursor, Progress
 from .fact import Fact
-from .known import Known, Transactions
-from .lessons import precedents
-from .lessons.causes import causes
-from .lessons.past import past_of
-from .lessons.proposing import LessonProposer
-from .report import Report, Skipped
-from .requests.heard import Heard
-from .requests.proposing import Proposer, repeated
+from .report import Skipped
 from .source import Batch, Postponed, Source, Unread
 from .trust import Judge
 
@@ -38,17 +29,14 @@ SourcesFor = Callable[[Record], Sequence[Source]]
 
 
 class Learner:
-    """One run, whose changes one `undo` takes back."""
+    """It learns from one session at a time."""
 
-    def __init__(
-        self, vault: Vault, archive: Archive, sources_for: SourcesFor, report: Report, *, dry_run: bool, again: bool
-    ) -> None:
-        self._vault, self._archive, self._sources_for, self._report = vault, archive, sources_for, report
-        self._dry_run, self._again = dry_run, again
-        self._activity = Activity(vault.settings.state_path)
-        self._cursors = Cursors(vault, dry_run=dry_run, again=again)
-        self._since_start = erasure.Guard(vault)
-        self._transactions = Transactions(vault, dry_run=dry_run)
+    def __init__(self, common: Common, sources_for: SourcesFor) -> None:
+        self._common, self._sources_for = common, sources_for
+        self._vault, self._archive, self._report = common.vault, common.archive, common.report
+        self._cursors, self._dry_run = common.cursors, common.dry_run
+        self._activity = Activity(self._vault.settings.state_path)
+        self._since_start = erasure.Guard(self._vault)
 
     def has_work(self, record: Record, floor: int, *, unasked: bool = False) -> bool:
         """Tell whether a person has said anything new. With `unasked`, a source that keeps failing is given up."""
@@ -86,7 +74,7 @@ class Learner:
             is_finished = True
             for source, unread in self._work(record, cursor):
                 # Not after each batch: one sentence may hold two facts, and the first must not rule out the second.
-                self._decisions.refresh()
+                self._common.decisions.refresh()
                 try:
                     self._follow(source, unread, cursor, taken)
                 except Postponed:
@@ -97,70 +85,6 @@ class Learner:
                     is_finished = False
             if is_finished and not self._dry_run:
                 self._activity.succeed(record.session.key)
-
-    def find_repeats(
-        self, records: Sequence[Record], learned: Sequence[Record], floor: int, admits: Callable[[Session], bool]
-    ) -> None:
-        """Propose what has now been asked for in three sessions. Raises Busy or Conflict.
-
-        `learned` are those of the `records` in which this run found something new.
-        """
-        if not records:
-            return
-        with erasure.guarded(self._vault):
-            self._find_repeats(records, learned, floor, admits)
-
-    def _find_repeats(
-        self, records: Sequence[Record], learned: Sequence[Record], floor: int, admits: Callable[[Session], bool]
-    ) -> None:
-        heard = Heard(self._vault, self._archive, self._cursors)
-        # What is only read again after an erasure is not new, and must not bring back what was erased.
-        new = heard.update(learned if heard.is_rebuilt else records, floor, again=self._again)
-        if groups := repeated(self._vault, heard.mentions, new):
-            with self._transactions.next() as known:
-                self._decisions.refresh()
-                archives = self._archive, Archive(self._vault.settings.state_path)
-                proposer = Proposer(known, self._decisions, archives, admits)
-                for group in groups:
-                    proposer.consider(group)
-            self._include(proposer.report, known)
-        if not self._dry_run:
-            heard.save()
-
-    def describe_proposals(self) -> None:
-        if self._report.proposed:
-            self._report.describe(self._transactions.inbox)
-
-    def find_lessons(self, records: Sequence[Record], floor: int, admits: Callable[[Session], bool]) -> None:
-        """Propose the lessons that these sessions bear on, and the end of any that they disprove.
-
-        Every archived session counts as evidence, also one from before `floor`. Raises Busy or Conflict.
-        """
-        if not records:
-            return
-        with erasure.guarded(self._vault):
-            self._find_lessons(records, floor, admits)
-
-    def _find_lessons(self, records: Sequence[Record], floor: int, admits: Callable[[Session], bool]) -> None:
-        watch = forget.Watch(self._archive.state)
-        past = past_of(self._archive, admits)
-        self._decisions.refresh()
-        found = causes(past, privacy.projects(self._vault))
-        precedents.write(self._archive.state, past, found, self._decisions)
-        for kind in (kinds.SHELL_CALLS, kinds.PRECEDENTS):
-            watch.drop_if_outdated(kind.within(self._archive.state))
-        new = {record.session.key for record in records if record.ended >= floor}
-        if any(seen.key in new for seen in past.sessions):
-            with self._transactions.next() as known:
-                self._decisions.refresh()
-                proposer = LessonProposer(known, self._decisions, self._archive, past)
-                proposer.consider([each for each in found if not new.isdisjoint(each.sessions)])
-                proposer.retire(new)
-            self._include(proposer.report, known)
-
-    @cached_property
-    def _decisions(self) -> Decisions:
-        return Decisions(self._vault, without_undone=self._again)
 
     def _work(self, record: Record, cursor: Cursor) -> list[tuple[Source, Unread]]:
         """List the sources that have not read all that the person said, each with what it has left."""
@@ -185,8 +109,8 @@ class Learner:
 
     def _judge(self, source: Source, record: Record, batch: Batch) -> list[Citation]:
         """Judge and write a batch, and return the citations of what was saved or proposed."""
-        with self._transactions.next() as known:
-            judge = Judge(known, record, self._decisions)
+        with self._common.transactions.next() as known:
+            judge = Judge(known, record, self._common.decisions)
             for problem in batch.problems:
                 judge.refuse(problem)
             for fact in batch.facts:
@@ -195,13 +119,8 @@ class Learner:
             log.add(known.draft.staged, record, source.name, batch.log_fields | log.outcome(judge.report))
             if not self._dry_run:  # Under the lock, so that an erasure finds them.
                 model_corrections.add(self._archive.state, record.session, batch.corrections, batch.events)
-        self._include(judge.report, known)
+        self._common.include(judge.report, known)
         return [each.evidence[0].citation for each in judge.planned]
-
-    def _include(self, done: Report, known: Known) -> None:
-        self._report.include(done)
-        waiting = {proposal.id for proposal in known.draft.inbox}
-        self._report.proposed = [each for each in self._report.proposed if each in waiting]
 
     def _fail(self, source: Source, record: Record, cursor: Cursor, error: ModelFailed) -> None:
         erasure.check()
@@ -211,7 +130,7 @@ class Learner:
         self._report.failed.append(Skipped(record.source, str(error)))
         then = "run `dsh-memory learn`" if progress.failures >= MAX_FAILURES else "it will be tried again"
         self._activity.fail(record.session.key, f"session {record.session.id} was not learned: {error}; {then}")
-        with self._transactions.next() as known:
+        with self._common.transactions.next() as known:
             log.add(known.draft.staged, record, source.name, {"error": str(error)})
 
 

@@ -27,6 +27,8 @@ from ..vault import bindings
 from ..vault.recognise import Logged
 from ..vault.scope import Scope
 from . import remasking, retention
+from .across import AcrossSessions
+from .common import Common
 from .cues import CueSource
 from .cursor import NEVER
 from .learner import Learner
@@ -67,9 +69,9 @@ class Run:
         self._originals: dict[str, str] = {}
         self._written_at = 0  # When the log that is being read last changed, in epoch nanoseconds.
         self._model_source = ModelSource(scope.vault, model, self.report, dry_run=self._dry_run) if model else None
-        self.learner = Learner(
-            scope.vault, self._archive, self._sources_for, self.report, dry_run=self._dry_run, again=again
-        )
+        self.common = Common(scope.vault, self._archive, self.report, dry_run=self._dry_run, again=again)
+        self.learner = Learner(self.common, self._sources_for)
+        self._across = AcrossSessions(self.common, self._admits)
 
     @property
     def setup_time(self) -> int:
@@ -123,7 +125,7 @@ class Run:
         if not self._scope.settings.distill.enabled:
             return
         try:  # First, since they cost no tokens and need nobody to agree.
-            self.learner.find_lessons(records, floor, self._admits)
+            self._across.find_lessons(records, floor)
         except (Busy, Conflict) as error:
             self.report.failed.append(Skipped("the lessons", str(error)))
         todo = [record for record in records if self.learner.has_work(record, floor, unasked=unasked)]
@@ -139,7 +141,7 @@ class Run:
                 self.report.failed.append(Skipped(record.source, str(error)))
                 self._activity.fail(record.session.key, f"session {record.session.id} was not learned: {error}")
         try:
-            self.learner.find_repeats(records, todo, floor, self._admits)
+            self._across.find_repeats(records, todo, floor)
         except (Busy, Conflict) as error:
             self.report.failed.append(Skipped("the repeated requests", str(error)))
         if not self._dry_run:
@@ -218,7 +220,7 @@ def learn(
                 floor = run.setup_time
                 run.report.before_setup = sum(0 < record.said_at < floor for record in found.values())
             run.learn([*found.values()], floor, watcher)
-            run.learner.describe_proposals()
+            run.common.describe_proposals()
         if not dry_run:
             run.renew()
             retention.trim(scope.vault)
