@@ -7,6 +7,7 @@ import pytest
 
 import dsh_memory
 from dsh_memory.api.idle_hook import may_recall
+from dsh_memory.language import marks
 from dsh_memory.packets import cold
 from dsh_memory.state.contexts import Shown
 
@@ -76,6 +77,10 @@ def test_little_in_common_brings_nothing(ask):
 @pytest.mark.parametrize("prompt", ["Fix the error handling in src/cart_line_item.py", "给发票页面加一个页脚"])
 def test_an_ordinary_task_ends_at_the_first_look(prompt):
     assert not may_recall(prompt)
+
+
+def test_two_underscores_do_not_make_a_name_of_three_parts():
+    assert marks.identifiers("order__customer and order__customer_id") == ["order__customer_id"]
 
 
 def test_an_older_index_is_made_again_by_a_recall_and_never_for_a_prompt(cli, ask, home):

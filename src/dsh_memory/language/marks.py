@@ -56,4 +56,4 @@ def _in_a_name(char: str) -> str:
 
 def _joints(name: str) -> int:
     humps = sum(name[at - 1].islower() and name[at].isupper() for at in range(1, len(name)))
-    return humps + name.strip("_").count("_")
+    return humps + len([part for part in name.split("_") if part]) - 1

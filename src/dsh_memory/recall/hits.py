@@ -88,4 +88,5 @@ def _title(record: Record, row: Row, opening: list[Row], may_show: Callable[[Row
 
 def _request(parts: list[Candidate], snippet: str) -> str | None:
     asked = min((each.row for each in parts if each.row.role == "human"), key=lambda row: row.id, default=None)
-    return gist(asked.text, _REQUEST) if asked and asked.text[:40] not in snippet else None
+    # A single word, such as "yes", tells nothing.
+    return gist(asked.text, _REQUEST) if asked and " " in asked.terms and asked.text[:40] not in snippet else None
