@@ -97,7 +97,7 @@ def test_a_pasted_command_brings_what_worked_in_its_place(cli, logs, ask):
     cli("learn", logs("Stage it", shell("git -C shop add -A", error, code=128), shell("git add -A")))
     for command in ("$ git -C shop status", "PS C:\\work> git -C shop status", "I ran `git -C shop status`"):
         packet = ask(f"{command}\n{error}")
-        assert "with `-C shop`, and worked without it" in packet.text
+        assert "with `-C shop`, and worked without it" in packet.text and "Expand" not in packet.text
     assert ask(f"$ git -C shop status\n{error}", packet.shown) is None
     assert ask(f"$ make -C shop\n{error}") is None
 
