@@ -24,7 +24,7 @@ VERSION = "3.12"
 FROM_CONDA = (f"python={VERSION}", "powershell=7.5")
 FROM_DEBIAN = {"wine": ("wine", "wine64"), "x86_64-w64-mingw32-ld": ("binutils-mingw-w64-x86-64",)}
 
-# Wine 8 has CopyFile2 and WMI only in name. Python does without both if it cannot import them.
+# Wine 8 has CopyFile2, WMI and the call behind getppid only in name, so Python must do without them.
 # A hook that a test starts gets more time, since under Wine each call to the system is a call to another process.
 SITE_CUSTOMIZE = """\
 import _winapi
@@ -33,6 +33,7 @@ import sys
 
 del _winapi.CopyFile2
 sys.modules["_wmi"] = None
+os.getppid = lambda: __import__("psutil").Process().ppid()
 if "hook" in sys.orig_argv and "PYTEST_CURRENT_TEST" in os.environ:
     from dsh_memory.serve import hook
 

@@ -118,6 +118,12 @@ def test_the_line_starts_python_in_any_folder(tmp_path, as_codex, folder):
     assert run(command).strip() == ascii(python)
 
 
+def test_a_lock_taken_by_hand_outlasts_the_launcher_of_python(cli, home):
+    run([install(home / "my tools"), "-m", "dsh_memory", "lock", "acquire"])
+    found = cli.json("lock")
+    assert (found["pid"], found["owner_alive"]) == (os.getpid(), True)
+
+
 def test_nul_is_not_taken_for_a_person_at_a_terminal(cli):
     cli("remember", SAID)
     command = [sys.executable, "-m", "dsh_memory", "purge", "--project", "shop"]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def acquire(
 ) -> None:
     """Take the lock until it is released, `seconds` have passed, or the calling shell ends."""
     name = _holder(holder)
-    wanted = lease.new(name, one_line(purpose, 200), os.getppid(), seconds)
+    wanted = lease.new(name, one_line(purpose, 200), _caller(), seconds)
     wanted.transaction_id, wanted.targets = transaction_id or name, [*map(os.path.abspath, targets)]
     lease.acquire(store._vault, wanted, wait, force=force)
 
@@ -66,4 +67,20 @@ def probe(file: Path, needle: str | None, needle_file: Path | None, context: int
 
 
 def _holder(named: str | None) -> str:
-    return one_line(named or os.environ.get("DSH_SESSION_ID") or f"shell-{os.getppid()}", 200)
+    return one_line(named or os.environ.get("DSH_SESSION_ID") or f"shell-{_caller()}", 200)
+
+
+def _caller() -> int:
+    """Return the process that ran this command. On Windows launchers stand in between, which end when we do."""
+    pid = os.getppid()
+    if os.name == "nt":
+        import psutil
+
+        with suppress(psutil.Error, OSError):
+            while _is_launcher((process := psutil.Process(pid)).cmdline()):
+                pid = process.ppid()
+    return pid
+
+
+def _is_launcher(command: list[str]) -> bool:
+    return "lock" in command[1:] and Path(command[0]).stem.lower() in ("python", "py", "dsh-memory")

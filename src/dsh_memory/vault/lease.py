@@ -133,7 +133,7 @@ def held(vault: Vault, purpose: str) -> Iterator[Callable[[], None]]:
             heartbeat.join()
             with suppress(OSError):
                 if _is_held(vault, lease):
-                    vault.lease.unlink()
+                    files.unlink(vault.lease)
 
 
 def acquire(vault: Vault, lease: Lease, wait: float, *, force: bool) -> None:
@@ -149,7 +149,7 @@ def release(vault: Vault, holder: str) -> bool:
     found = look(vault)
     if not (found and found.lease and found.lease.holder == holder):
         return False
-    vault.lease.unlink(missing_ok=True)
+    files.unlink(vault.lease)
     return True
 
 
@@ -221,7 +221,7 @@ def _why_removable(found: Found, *, force: bool) -> str:
 
 def _reclaim(vault: Vault, found: Found) -> None:
     if files.read_bytes(vault.lease) == found.data:  # Another waiter may have been quicker.
-        vault.lease.unlink(missing_ok=True)
+        files.unlink(vault.lease)
 
 
 def _keep_alive(vault: Vault, lease: Lease, done: "Event") -> None:
