@@ -3,6 +3,8 @@
 import io
 import sys
 
+from ..api.terminal import is_terminal
+
 
 def prepare() -> None:
     """Make pipes and files UTF-8 with LF line ends. Windows would give them its code page, which may lack Chinese."""
@@ -20,11 +22,4 @@ def prepare() -> None:
 
 
 def _is_terminal(stream: io.TextIOWrapper) -> bool:
-    """Tell whether a stream is a terminal. On Windows `isatty` says so of NUL too."""
-    if sys.platform == "win32" and stream.isatty():
-        import ctypes
-        import msvcrt
-
-        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
-        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
-    return stream.isatty()
+    return stream.isatty() and is_terminal(stream.fileno())

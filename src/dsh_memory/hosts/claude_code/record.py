@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from ...base import files
+from ...base.terminal import is_terminal
 from ..host import Host
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class ClaudeCode(Host):
 
     def is_its_shell(self) -> bool:
         # Older releases set only CLAUDECODE. An editor's terminal may have it too, but the model has no terminal.
-        return super().is_its_shell() or (os.environ.get("CLAUDECODE") == "1" and not os.isatty(0))
+        return super().is_its_shell() or (os.environ.get("CLAUDECODE") == "1" and not is_terminal(0))
 
     def is_run_by_script(self, log: Path | None) -> bool:
         return is_program(os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""))
