@@ -88,6 +88,11 @@ def count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def in_a_row(names: Sequence[str], last: str = "and") -> str:
+    """Join some names as a sentence does: "a, b and c"."""
+    return f" {last} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
 def now() -> int:
     """Return the time in epoch milliseconds, the unit of every stored time."""
     return time.time_ns() // 1_000_000

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..base import folders, settings
 from ..base.errors import NotFound
+from ..base.text import in_a_row
 from ..state.activity import SETUP, Activity
 from ..vault.layout import Vault
 from ..vault.transaction import transaction
@@ -17,7 +18,7 @@ def present(*, required: bool) -> list[Host]:
     """Return the hosts that are on this machine. Raises NotFound if there is none and one is `required`."""
     found = [host for host in every() if host.installer().is_present()]
     if required and not found:
-        others = " or ".join(host.title for host in every()[1:])
+        others = in_a_row([host.title for host in every()[1:]], "or")
         raise NotFound(
             f"found no `dsh` on the PATH and no profile in {settings.dsh_home()}, nor {others}; start your "
             "agent once, or name it: dsh-memory setup claude-code"
@@ -51,7 +52,7 @@ def install(hosts: Sequence[Host], profiles: Sequence[str], chosen: dict[str, st
             f"Learning sends new events, with secrets redacted, to {model}: at most {distill.daily_tokens:,} tokens a "
             f'day. To learn without a model, set provider = "none" under [distill] in {settings.config_path()}.'
         )
-    titles = " and ".join(host.title for host in done)
+    titles = in_a_row([host.title for host in done])
     yield Step(f"Memories are kept in {current.home_path}. Restart {titles} if running.")
 
 

@@ -27,6 +27,8 @@ def _host(name: str, host: HostStatus) -> str:
     if not host.installed:
         ran = f"; last ran {when(host.last_ran)}" if host.last_ran else ""
         return f"not hooked up: run `dsh-memory setup {name}`{ran}"
+    if host.hooks and not host.last_ran:
+        return "hooked up; its hooks have not run yet"
     if host.hooks:
         return "; ".join(
             f"{event} {f'last ran {when(at)}' if at else 'has not run'}" for event, at in host.hooks.items()
