@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 from datetime import date
 
 import pytest
@@ -166,6 +167,9 @@ def test_only_our_folders_are_searched(cli, notes, home):
     for name in ("Diary/a.md", "memory/rules-core.md", "projects/shop/a.example.md", "projects/shop/.trash/a.md"):
         notes.write(name, "Zebra")
     (home / "outside.md").write_bytes(b"Zebra")
+    assert cli.hits("zebra") == []
+    if os.name == "nt":
+        pytest.skip("the rest needs a link, and links need privileges")
     (notes.root / "projects" / "shop" / "link.md").symlink_to(home / "outside.md")
     result = cli.json("recall", "zebra")
     assert result["hits"] == []
