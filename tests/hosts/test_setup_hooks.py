@@ -124,7 +124,7 @@ def test_status_says_when_codex_has_not_trusted_the_hooks(cli, home):
 
 def test_bare_setup_takes_every_host_that_it_finds(cli, home, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert "nor Claude Code or Codex" in cli("setup", code=1).stderr
+    assert "nor Claude Code, Codex, Qwen Code, Pi or OpenCode" in cli("setup", code=1).stderr
     (home / ".claude").mkdir()
     (home / ".codex").mkdir()
     cli("setup")
