@@ -103,12 +103,13 @@ def test_what_the_instruction_files_say_is_not_learned_and_a_disagreement_is_fou
     assert cli.json("govern")["summary"]["categories"] == {"instruction-conflict": 1}
 
 
-def test_names_are_made_safe_for_windows_and_for_disks_that_ignore_case(cli, vault):
+def test_names_are_made_safe_for_windows_and_for_disks_that_ignore_case(cli, tmp_path_factory):
+    vault = tmp_path_factory.mktemp("v")  # In the usual home of a test, the whole path would be too long for Windows.
     long = "汉" * 79
     for name in ("CON", "Port", "PORT", f"{long}一", f"{long}二"):
-        cli("remember", f"Text of {name}", "--name", name)
+        cli("remember", f"Text of {name}", "--name", name, "--vault", vault)
     for folder in ("/x/a:b", "/x/NUL", "/x/Api", "/y/api", f"/x/{'a' * 250}1", f"/x/{'a' * 250}2"):
-        cli("remember", "Text", "--cwd", folder)
+        cli("remember", "Text", "--cwd", folder, "--vault", vault)
     names = [path.relative_to(vault).as_posix().casefold() for path in (vault / "cited").glob("*/*.md")]
     assert len({*names}) == len(names) == 10
     parts = {part for name in names for part in name.split("/")}
