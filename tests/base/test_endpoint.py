@@ -64,6 +64,7 @@ def test_a_slow_model_is_asked_once(cli, logs, model, config):
     assert len(model.distil_requests) == 1
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("kept", [4096, 2050])
 def test_a_prompt_that_was_cut_is_sent_again_in_smaller_windows(cli, logs, model, kept):
     marks, read_whole = [f"mark{number}x" for number in range(150)], []

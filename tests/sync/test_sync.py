@@ -125,6 +125,7 @@ def test_the_later_wording_wins_and_the_other_waits(machines, order):
     assert a("expand", "port")["state"] == "verified"
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_deletion_stays_deleted(machines, order):
     a, b, c = machines
@@ -223,6 +224,7 @@ def test_a_name_that_another_system_cannot_hold_stays_behind(machines):
     assert len(a.sync()["skipped"]) == 3
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
 def test_three_machines_with_random_changes_and_kills_end_identical(machines, remote):
     chance, writers, told, citations, killed = random.Random(7), Writers(), [], 0, 0
@@ -266,6 +268,7 @@ def test_three_machines_with_random_changes_and_kills_end_identical(machines, re
     assert all(each.is_intact for each in entries.parse(machines[0].read(RAW)) if each.header)
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("lagging_first", [False, True])
 def test_a_new_remote_does_not_bring_back_what_was_deleted(home, machines, lagging_first):
     a, b, _ = machines
@@ -286,6 +289,7 @@ def test_a_new_remote_does_not_bring_back_what_was_deleted(home, machines, laggi
     assert sorted(b.bodies()) == ["quokka", "wombat"]
 
 
+@pytest.mark.usefixtures("all_tier")
 def test_a_memory_that_was_moved_and_then_erased_does_not_reach_a_new_remote(home, machines):
     a, b, _ = machines
     blog = checkout(home, "blog", "git@example.org:me/blog.git")
@@ -304,6 +308,7 @@ def test_a_memory_that_was_moved_and_then_erased_does_not_reach_a_new_remote(hom
     assert b"Wombats" not in git(a.remote, "log", "--all", "-p")
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("is_remote_new", [False, True])
 def test_a_deleted_memory_is_not_merged_into_the_one_that_took_its_name(home, machines, is_remote_new):
     a, b, _ = machines
@@ -320,6 +325,7 @@ def test_a_deleted_memory_is_not_merged_into_the_one_that_took_its_name(home, ma
     assert [name for name, data in b.files().items() if b"Wombats" in data] == []
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("lagging_first", [False, True])
 def test_a_new_remote_does_not_take_back_a_move_an_undo_or_a_rewording(home, machines, lagging_first):
     a, b, _ = machines
@@ -349,6 +355,7 @@ def test_a_new_remote_does_not_take_back_a_move_an_undo_or_a_rewording(home, mac
     assert "moved" in a.bodies()
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("lagging_first", [False, True])
 @pytest.mark.parametrize("erasure", [("delete", "never-use-wombats"), ("purge", "--project", "shop")])
 def test_a_new_remote_does_not_bring_back_an_erased_name_in_the_log(home, logs, machines, erasure, lagging_first):

@@ -180,6 +180,7 @@ def test_recovery_keeps_a_hand_edit_made_after_the_crash(cli, home, vault, write
     assert [name for name, each in contents(vault).items() if b"second" in each[0]] == []
 
 
+@pytest.mark.usefixtures("all_tier")
 def test_a_copy_of_a_crashed_vault_recovers_into_the_copy(cli, home, vault, writers, kinds):
     cut_short(writers, vault, Rewind(home), kinds["batch"], lambda: b"second" in (vault / RAW).read_bytes())
     shutil.copytree(vault, home / "copy")
@@ -246,6 +247,7 @@ def test_behind_a_paused_writer_others_give_up_and_name_it(cli, home, vault, wri
     assert (writers.wait(), marks(vault)) == (FINISHED, ["first", "second"])
 
 
+@pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("edit", [NOTE, "memory/rules.md"])
 def test_a_writer_that_wakes_without_its_lease_overwrites_nothing(home, vault, writers, kinds, edit):
     process = paused(writers, vault, Rewind(home), kinds["replace"])
@@ -258,6 +260,7 @@ def test_a_writer_that_wakes_without_its_lease_overwrites_nothing(home, vault, w
     assert b"New" not in (vault / NOTE).read_bytes()
 
 
+@pytest.mark.usefixtures("all_tier")
 def test_eight_processes_lose_nothing_in_a_vault_of_ten_thousand_entries(vault, notes):
     notes.history(10_000)
     script = """import sys; from dsh_memory.cli import cli
@@ -269,6 +272,7 @@ for n in range(25): cli([*sys.argv[2:], "--title", f"{sys.argv[1]}-{n}"], standa
     assert sorted(titles) == sorted(f"{number}-{n}" for number in range(8) for n in range(25))
 
 
+@pytest.mark.usefixtures("all_tier")
 def test_any_mix_of_writes_hand_edits_undos_and_crashes(cli, home, vault, notes, writers):
     names, numbers = ("projects/a/a.md", "projects/b/b.md"), itertools.count()
 
