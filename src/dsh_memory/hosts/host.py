@@ -12,6 +12,11 @@ FULL_BUDGET = 14_000
 HOST_VARIABLE = "DSH_MEMORY_HOST"  # It names the host to an MCP server that one of our plugins has started.
 
 
+def folder_of(variable: str, usual: str) -> Path:
+    """Return the folder that an environment variable names, or the usual one if that is unset or blank."""
+    return Path(os.environ.get(variable, "").strip() or usual).expanduser().absolute()
+
+
 class Host:
     """This is the record of a host. Its defaults describe an agent of which nothing is known.
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ...base import files
 from ...base.terminal import is_terminal
-from ..host import Host
+from ..host import Host, folder_of
 
 if TYPE_CHECKING:
     from ...base.project import Checkout
@@ -50,7 +50,7 @@ class ClaudeCode(Host):
         return is_program(os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""))
 
     def home(self) -> Path:
-        return Path(os.environ.get(self.home_variable, "").strip() or "~/.claude").expanduser().absolute()
+        return folder_of(self.home_variable, "~/.claude")
 
     def project_folder(self, cwd: str) -> Path:
         return self.home() / "projects" / re.sub("[^A-Za-z0-9]", "-", cwd)

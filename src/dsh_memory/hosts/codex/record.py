@@ -1,11 +1,10 @@
 """This is the record of Codex."""
 
-import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..host import Host
+from ..host import Host, folder_of
 
 if TYPE_CHECKING:
     from ...sessions.session import Position, Reader
@@ -38,7 +37,7 @@ class Codex(Host):
         return position.scripted
 
     def home(self) -> Path:
-        return Path(os.environ.get(self.home_variable, "").strip() or "~/.codex").expanduser().absolute()
+        return folder_of(self.home_variable, "~/.codex")
 
     def logs(self) -> list[Path]:
         return self._find("rollout-*")

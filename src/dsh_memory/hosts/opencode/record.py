@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..host import folder_of
 from ..plugins.script import ScriptHost
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class OpenCode(ScriptHost):
 
 def _folder(variable: str, usual: str) -> Path:
     """Return one of its folders, which are the same on Windows and macOS."""
-    return Path(os.environ.get(variable, "").strip() or usual).expanduser().absolute() / "opencode"
+    return folder_of(variable, usual) / "opencode"
 
 
 def _logs_in(database: Path) -> list[Path]:

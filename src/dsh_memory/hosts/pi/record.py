@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..host import folder_of
 from ..plugins.script import ScriptHost
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Pi(ScriptHost):
     wrappers = ("skill", "available_skills", "project_context", "project_instructions")
 
     def home(self) -> Path:
-        return Path(os.environ.get(self.home_variable, "").strip() or "~/.pi/agent").expanduser().absolute()
+        return folder_of(self.home_variable, "~/.pi/agent")
 
     def global_instructions(self) -> Path:
         return self.home() / "AGENTS.md"

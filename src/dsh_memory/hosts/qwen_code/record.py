@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..host import Host
+from ..host import Host, folder_of
 
 if TYPE_CHECKING:
     from ...sessions.session import Position, Reader
@@ -30,7 +30,7 @@ class QwenCode(Host):
         return not (log and was_at_terminal(log, os.environ.get("QWEN_PROJECT_DIR", "")))
 
     def home(self) -> Path:
-        return Path(os.environ.get(self.home_variable, "").strip() or "~/.qwen").expanduser().absolute()
+        return folder_of(self.home_variable, "~/.qwen")
 
     def global_instructions(self) -> Path:
         return self.home() / "QWEN.md"
