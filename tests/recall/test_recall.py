@@ -267,6 +267,8 @@ def test_other_projects_appear_only_when_asked_for(cli, logs, notes):
     cli("learn", logs("Zebra session", cwd="/work/blog"))
     cli("remember", "Zebra memory", "--project", "blog")
     assert cli.found("zebra") == []
+    assert "add --all-projects" in cli("recall", "zebra").stderr
+    assert cli("recall", "giraffe").stderr == ""
     everything = ["Zebra memory", "Zebra note", "Zebra session"]
     assert sorted(cli.found("zebra", "--all-projects")) == sorted(cli.found("zebra", "--project", "blog")) == everything
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
+from ..api import projects
 from ..api import recall as recalling
 from ..api.recall import MAX_BYTES, MAX_TOP
 from ..api.store import Store
-from .shared import output, print_json, today_option, with_store
+from .shared import output, print_json, tell, today_option, with_store
 
 
 # A query such as --no-verify is text, not an option.
@@ -52,3 +53,6 @@ def recall(store: Store, text: str | None, query: str | None, as_json: bool, **h
     data = {"trigger": True, "reasons": decision.reasons or ["explicit"], "trace": result.trace, "hits": result.hits}
     data |= {"timeline": result.timeline, "history": result.history, "hand_off": result.hand_off}
     output(as_json, data, recalling.packet(asked, result, how["max_bytes"]))
+    is_empty = not (as_json or how["all_projects"] or result.hits or result.hand_off)
+    if is_empty and store.recall(asked, 1, today, all_projects=True).hits:
+        tell(f"That was project {projects.current(store)}. There are matches elsewhere: add --all-projects.")

@@ -137,8 +137,11 @@ def _not_searched(result: Result, max_bytes: int) -> list[str]:
 def _listing(result: Result, room: int) -> list[str]:
     """Write a timeline or a file's history. Outcomes are shortened, and then the earliest items left out, to fit."""
     if timeline := result.timeline:
-        days = f" from {timeline.first} to {timeline.last}" if timeline.first else ""
-        title, newest, has_earlier = f"Sessions{days}", timeline.sessions[::-1], timeline.has_earlier
+        days = (
+            f"on {timeline.first}" if timeline.first == timeline.last else f"from {timeline.first} to {timeline.last}"
+        )
+        title = f"Sessions {days}" if timeline.first else "Sessions"
+        newest, has_earlier = timeline.sessions[::-1], timeline.has_earlier
     elif history := result.history:
         title = f"Turns that changed {one_line(history.path, 100)}"
         newest, has_earlier = history.changes, history.has_earlier
