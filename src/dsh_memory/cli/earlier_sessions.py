@@ -34,7 +34,7 @@ def offer(store: Store, wanted: bool | None, *, as_json: bool) -> Report | None:
         tell(f"Failed on {each.path}: {each.reason}. Nothing is lost: run `setup --history` again.")
     if report.skipped:
         tell(f"Passed over all or part of {count(len(report.skipped), 'log')}; `dsh-memory learn` says why.")
-    if not view.line(report):
+    if not report.line():
         tell("Nothing new was worth keeping. From now on it learns as you work.")
     if settings.distill.title and report.logs:
         tell(f"The next `dsh-memory learn` also sends these sessions to {settings.distill.title}, after an estimate.")

@@ -55,7 +55,7 @@ def learn(store: Store, paths: tuple[Path, ...], since: datetime | None, yes: bo
     for each in report.failed:
         tell(f"Failed on {each.path}: {each.reason}. Nothing is lost: run `learn` again.")
     output(as_json, report, view.text(report, dry_run=how["dry_run"]))
-    if paths and not (as_json or report.read or view.line(report) or how["index_only"] or how["again"]):
+    if paths and not (as_json or report.read or report.line() or how["index_only"] or how["again"]):
         tell("These logs were read before. --again goes over them once more, and relearns what was undone.")
     if report.failed:
         sys.exit(1)

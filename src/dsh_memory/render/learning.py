@@ -7,15 +7,6 @@ from .memories import event
 _SHOWN = 10
 
 
-def line(report: Report) -> str:
-    """Say in one line what changed, or return an empty text if nothing did."""
-    changed = {"saved": report.added, "updated": report.updated}
-    parts = [f"{verb} {', '.join(names)}" for verb, names in changed.items() if names]
-    if report.proposed:
-        parts.append(f"{count(len(report.proposed), 'proposal')} in the inbox")
-    return "; ".join(parts)
-
-
 def text(report: Report, *, dry_run: bool) -> str:
     lines = [f"Looked at {count(report.logs, 'log')}; {report.read:,} had changed."]
     lines += [f"  {'to save' if dry_run else 'saved':<10}{name}" for name in report.added]
@@ -38,7 +29,7 @@ def text(report: Report, *, dry_run: bool) -> str:
 
 def summary(report: Report) -> str:
     """Say in a line what changed, and then what was proposed."""
-    return "\n".join([line(report), *_findings(report.found)])
+    return "\n".join([report.line(), *_findings(report.found)])
 
 
 def _findings(found: list[Finding]) -> list[str]:

@@ -13,7 +13,6 @@ from msgspec import Struct
 from .. import BadInput, Error, tools
 from ..api.caller import Answer, Caller
 from ..api.plugin import Completion, DshSession, ModelCall, ModelFailed, Plugin, Step, ToolCall
-from ..render import learning
 from ..render.text import defused
 from . import slash
 from .wire import Unanswered, Wire
@@ -58,7 +57,7 @@ class Bridge:
             case "idle":
                 report = self._plugin.turn_ended(session, finish=params["finish"])
                 failure = "some of this session was not learned; see `dsh-memory status`" if report.failed else ""
-                return "; ".join(filter(None, (learning.line(report), failure)))
+                return "; ".join(filter(None, (report.line(), failure)))
             case "command" if params["input"].strip().lower() == "off":
                 self._plugin.switch_off(session)
                 return "Memory is off for the rest of this session: nothing more is read or learned."
