@@ -10,7 +10,19 @@ from ..vault.memory import TYPES, Memory
 from .redaction import redacting
 from .store import Store
 
-__all__ = ["MAX_AROUND", "TYPES", "Expanded", "Listing", "Memory", "Stored", "every", "expand", "read", "visible"]
+__all__ = [
+    "MAX_AROUND",
+    "TYPES",
+    "Expanded",
+    "Expansion",
+    "Listing",
+    "Memory",
+    "Stored",
+    "every",
+    "expand",
+    "read",
+    "visible",
+]
 
 
 class Stored(Struct):
@@ -30,6 +42,7 @@ class Expanded(Struct):
     name: str
     key: str  # The memory's uses are counted under this.
     expansion: Expansion
+    leading: list[Expansion] = []  # The citations that led up to it, where it would prove nothing alone.
 
 
 @redacting
@@ -56,4 +69,6 @@ def read(store: Store, name: str) -> Stored:
 def expand(store: Store, name: str, index: int | None = None, around: int = 0) -> Expanded:
     """Follow one of a memory's citations, by default the newest, to its events. Raises NotFound."""
     memory = store._scope.find(name)
-    return Expanded(memory.name, memory.key, evidence.expand(store._vault, memory, index, around))
+    found = evidence.expand(store._vault, memory, index, around)
+    leading = evidence.leading_to(store._vault, memory, found) if index is None and not around else []
+    return Expanded(memory.name, memory.key, found, leading)

@@ -32,6 +32,7 @@ Find = Callable[[str], list[Record]]
 
 MAX_AROUND = 50
 _MAX_EVENTS = 500
+_LEADING = 2  # A lesson cites the failing call and its error, and then the call that worked.
 
 
 class Expansion(Struct):
@@ -82,6 +83,14 @@ def expand(
         shown(excerpt.events) if state == "changed" and passage.cited else [],
         outdated=memory.hand_edited or (index < total - 1 and any(citation.rev <= each.rev for each in memory.earlier)),
     )
+
+
+def leading_to(vault: Vault, memory: Memory, last: Expansion) -> list[Expansion]:
+    """Follow the citations that go with a cited tool call. A call that worked says nothing without the failure."""
+    if not any(event.role == "tool" for event in last.events):
+        return []
+    places = range(max(0, last.index - _LEADING), last.index)
+    return [expand(vault, memory, at) for at in places if memory.citations[at].session_id == last.citation.session_id]
 
 
 def state_of(vault: Vault, citation: Citation, excerpt: Excerpt) -> State:

@@ -1,6 +1,6 @@
 """A memory and its evidence as plain text, the same for a model and for a person."""
 
-from ..api.memories import Expanded, Stored
+from ..api.memories import Expanded, Expansion, Stored
 from ..base.text import one_line, printable, when
 from ..evidence.cite import COMMAND, FILE
 from ..sessions.session import Event
@@ -9,6 +9,7 @@ from ..vault.memory import Citation, Memory, limits_in_words, occasion_in_words
 from .text import host_title
 
 _CUT = " [cut] "
+_BETWEEN = "\n\n"
 _STATES = {
     "verified": "the source still holds these words",
     "moved": "the log was renumbered, and still holds these words",
@@ -78,11 +79,17 @@ def where_it_holds(memory: Memory) -> str:
 
 
 def evidence(found: Expanded, max_bytes: int | None = None) -> str:
+    """Write out a citation, after any that lead up to it. They share the budget evenly."""
+    shown = [*found.leading, found.expansion]
+    share = None if max_bytes is None else (max_bytes + len(_BETWEEN)) // len(shown) - len(_BETWEEN)
+    return _BETWEEN.join(_citation(found.name, each, share) for each in shown)
+
+
+def _citation(name: str, expansion: Expansion, max_bytes: int | None) -> str:
     """Write out a citation's state and its events. Under a budget, the part around the quote is kept."""
-    expansion = found.expansion
     lines = [
         f"{expansion.state}: {_STATES[expansion.state]}",
-        f"{found.name}, citation {expansion.index}: {source(expansion.citation)}",
+        f"{name}, citation {expansion.index}: {source(expansion.citation)}",
     ]
     if expansion.outdated:
         lines.append("The memory has been reworded since this was said.")

@@ -85,6 +85,12 @@ def test_each_hosts_log_gives_the_lesson_with_citations_that_check_out(cli, home
     assert memory["body"].startswith("`python` failed on this machine, and `python3` worked in its place.")
     assert [each["quote"][:9] for each in memory["citations"][:3]] == ["python re", "zsh: comm", "python3 r"]
     assert {cli.json("expand", memory["name"], number)["state"] for number in range(3)} == {"verified"}
+    for budget in ([], ["--max-bytes", 1500]):
+        shown = cli("expand", memory["name"], *budget).stdout
+        assert shown.count("verified: ") == 3
+        assert shown.index("python report.py") < shown.index(NO_PYTHON) < shown.index("python3 report.py")
+    assert len(shown.strip().encode()) <= 1500
+    assert NO_PYTHON not in cli("expand", memory["name"], 2).stdout
 
 
 def test_a_lesson_about_the_machine_holds_in_other_projects_and_one_about_a_project_does_not(cli, home, work):
