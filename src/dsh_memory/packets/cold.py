@@ -137,10 +137,9 @@ def _not_searched(result: Result, max_bytes: int) -> list[str]:
 def _listing(result: Result, room: int) -> list[str]:
     """Write a timeline or a file's history. Outcomes are shortened, and then the earliest items left out, to fit."""
     if timeline := result.timeline:
-        days = (
-            f"on {timeline.first}" if timeline.first == timeline.last else f"from {timeline.first} to {timeline.last}"
-        )
-        title = f"Sessions {days}" if timeline.first else "Sessions"
+        first, last = timeline.first, timeline.last
+        days = f"on {first}" if first == last else f"from {first} to {last}"
+        title = f"Sessions {days}" if first else "Sessions"
         newest, has_earlier = timeline.sessions[::-1], timeline.has_earlier
     elif history := result.history:
         title = f"Turns that changed {one_line(history.path, 100)}"
