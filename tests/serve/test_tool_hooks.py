@@ -90,6 +90,13 @@ def test_a_guard_stops_every_call_even_where_packets_are_off(folder, config):
     assert [use.how for use in usage.read(settings.load()[0])] == ["stopped"] * 2
 
 
+def test_a_guard_reads_a_line_as_the_hosts_shell_does(folder, monkeypatch):
+    write_reminder(folder / "pnpm.md", PNPM, guard=True, command="npm")
+    for shell, is_stopped in (("bash", False), ("pwsh", True)):
+        monkeypatch.setenv("SHELL", shell)
+        assert (PNPM in told(r"cd web\; npm i", host="opencode")) == is_stopped
+
+
 def test_a_guard_fails_open_and_status_says_why(cli, folder, config):
     write_reminder(folder / "pnpm.md", PNPM, guard=True, command="npm")
     broken = config("mode = ")

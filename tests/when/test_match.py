@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsh_memory.when import errors, first_look
-from dsh_memory.when.calls import Call, of_tool
+from dsh_memory.when.calls import Call, of_tool, shell_of
 from dsh_memory.when.commands import commands
 from dsh_memory.when.match import matches
 from dsh_memory.when.when import When
@@ -39,6 +39,7 @@ RUNS_NPM = [
     "# don't\nnpm i",
     'pwsh -NoProfile -Command "Set-Location web; npm i"',
     "cmd.exe /c NPM.cmd i",
+    'cmd //c "echo don\'t & call npm i"',
 ]
 ONLY_NAMES_NPM = [
     "pnpm install",
@@ -83,6 +84,60 @@ def test_only_a_word_that_is_run_counts_as_a_program(line):
 )
 def test_powershell_is_read_by_its_own_rules(line, runs):
     assert matches(When("npm"), of_tool("PowerShell", {"command": line})) == runs
+
+
+@pytest.mark.parametrize(
+    ("line", "runs"),
+    [
+        ("cd /d C:\\web\\ && NPM install", True),
+        ('echo "C:\\web\\" & npm i', True),
+        ("echo don't # `stop & npm i", True),
+        ('echo "it\'s" 2>&1 | call npm.cmd i', True),
+        ("@echo off\r\nset A=(1)\r\n@npm ^\r\n i", True),
+        ('if not exist "node modules" (npm i) else (echo ok)', True),
+        ("if exist a (echo ok) else npm i", True),
+        ('if "%CI%"=="1" npm ci', True),
+        ("if %errorlevel% neq 0 npm ci", True),
+        ("for /d %d in (*) do npm i", True),
+        ('start "" /b npm start', True),
+        ("echo a; npm i", False),
+        ("echo a ^& npm i", False),
+        ('echo "a & npm i $(npm)" {npm} `npm`', False),
+        ("rem first & npm i", False),
+        ("if exist npm echo ok", False),
+    ],
+)
+def test_cmd_is_read_by_its_own_rules(line, runs):
+    assert matches(When("npm"), of_tool("run_shell_command", {"command": line}, shell="cmd")) == runs
+
+
+def test_cmd_keeps_its_paths_and_variables():
+    call = of_tool("bash", 'cd /d db && set "A=x y" && set B=1&& .venv\\Scripts\\pytest > "it\'s.sql"', shell="cmd")
+    assert (repr(call.commands[-1]), call.paths(only_written=True)) == (
+        "A=x y B=1 .venv/Scripts/pytest",
+        ["db/it's.sql"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("host", "cwd", "variables", "shell"),
+    [
+        ("qwen-code", "C:\\shop", {}, "cmd"),
+        ("qwen-code", "\\\\nas\\shop", {"COMSPEC": "C:\\Windows\\CMD.EXE", "SHELL": "bash"}, "cmd"),
+        ("qwen-code", "C:\\shop", {"COMSPEC": "C:\\Program Files\\pwsh.exe"}, "powershell"),
+        ("qwen-code", "C:\\shop", {"COMSPEC": "cmd.exe", "MSYSTEM": "MINGW64"}, "posix"),
+        ("qwen-code", "/shop", {"COMSPEC": "cmd.exe"}, "posix"),
+        ("opencode", "c:/shop", {"COMSPEC": "cmd.exe"}, "powershell"),
+        ("opencode", "C:\\shop", {"SHELL": "/usr/bin/bash"}, "posix"),
+        ("opencode", "C:\\shop", {"SHELL": "cmd"}, "cmd"),
+        ("opencode", "/shop", {}, "posix"),
+        ("codex", "C:\\shop", {}, "powershell"),
+        ("claude-code", "C:\\shop", {}, "posix"),
+        ("pi", "C:\\shop", {}, "posix"),
+    ],
+)
+def test_each_host_has_its_own_shell_on_windows(host, cwd, variables, shell):
+    assert shell_of(host, cwd, variables) == shell
 
 
 @pytest.mark.parametrize(
@@ -175,6 +230,11 @@ def test_quoted_arguments_come_back_as_they_were(arguments):
 @given(st.text("a ='\"\\$`;&|(){}<>#@\n-", max_size=40), st.booleans())
 def test_no_rest_of_a_line_hides_its_first_command(rest, powershell):
     assert commands(f"first; {rest}", powershell=powershell)[0].program == "first"
+
+
+@given(st.lists(st.sampled_from([*"a ='\"\\$`;&|()<>@^\n", "if ", "for ", "set ", "rem ", "=="]), max_size=30))
+def test_no_rest_of_a_line_for_cmd_hides_its_first_command(rest):
+    assert of_tool("monitor", f"first & {''.join(rest)}", shell="cmd").commands[0].program == "first"
 
 
 def test_deep_nesting_ends():

@@ -73,9 +73,9 @@ def due_at(event: ToolEvent, table: Table, is_new: "Callable[[Reminder], bool]")
     due = [each for each in candidates if each.stops or is_new(each)]
     if due:
         from ..packets.reminders import matching
-        from ..when.calls import of_tool
+        from ..when.calls import of_tool, shell_of
 
-        call = of_tool(event.tool, event.given, event.output, powershell=event.host == "codex" and os.name == "nt")
+        call = of_tool(event.tool, event.given, event.output, shell=shell_of(event.host, event.cwd, os.environ))
         call.cwd, call.top = event.cwd, table.top
         due = matching(due, call)
     # The rest of what is known about a failure, such as what fixed it before, belongs at the end of this list.

@@ -17,7 +17,7 @@ from ..vault import privacy
 from ..vault.layout import USER, Vault
 from ..vault.memory import fold
 from ..when import first_look
-from ..when.calls import Call, of_tool
+from ..when.calls import Call, of_tool, shell_of
 from ..when.match import matches, matching_command
 from ..when.when import When
 
@@ -82,8 +82,7 @@ def _stopped_in(archive: Archive, record: Record, when: When, totals: Replay) ->
         given = input_of(event)
         text = first_look.text_of(given, cwd, None)
         if all(word in text for word in words):
-            is_powershell = record.session.host == "codex" and cwd[1:2] == ":"
-            call = of_tool(event.tool or "", given, powershell=is_powershell)
+            call = of_tool(event.tool or "", given, shell=shell_of(record.session.host, cwd))
             call.cwd, call.top = cwd, top
             if matches(when, call):
                 waiting[event.name] = _shown(when, call, event)

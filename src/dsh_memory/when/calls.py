@@ -1,13 +1,19 @@
 """This module reads from a tool call, in any host's form, what a `when` can ask about."""
 
 from . import errors
-from .commands import Command, commands
+from .commands import Command, commands, from_cmd, name_of, program_of
 from .first_look import PATH_KEYS, TEXT_KEYS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 SHELLS = frozenset("bash pwsh powershell shell shell_command exec_command local_shell run_shell_command".split())
 WRITERS = frozenset("write edit multiedit write_file notebookedit notebook_edit apply_patch str_replace_editor".split())
 STOPPED = "[memory-guard] This call was not run"  # A guard's reason begins so, and a log is searched for it.
 
+_RULES = {"pwsh": "powershell", "powershell": "powershell", "cmd": "cmd"}
+_CHANGES_FOLDER = ("cd", "chdir", "pushd", "set-location", "push-location")
 _PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -32,7 +38,7 @@ class Call:
             operands = [each for each in command.arguments if each and each[0] != "-" and "\n" not in each]
             named = command.written + ([] if only_written else command.read + operands)
             found += [self._placed(path, folder) for path in named]
-            if command.program == "cd" and operands:
+            if command.program.lower() in _CHANGES_FOLDER and operands:
                 folder = _joined(folder, operands[0])
         return found
 
@@ -41,16 +47,36 @@ class Call:
         return whole[len(top) :] if top != "/" and whole.lower().startswith(top.lower()) else whole
 
 
-def of_tool(tool: str, given: object, error: str | None = None, *, powershell: bool = False) -> Call:
-    """Return the call that a tool's name and input make. `powershell` says what a shell of no clear name is."""
+def shell_of(host: str, cwd: str, variables: "Mapping[str, str] | None" = None) -> str:
+    """Return the rules by which a host's shell tool reads a line, whatever its name: "posix", "powershell" or "cmd".
+
+    Each host chooses by its environment `variables`. A log does not have them, and then the host's default is returned.
+    """
+    get, is_windows = (variables or {}).get, cwd[1:2] == ":" or cwd.startswith(("\\\\", "//"))
+    program = "sh"
+    if host == "codex" and is_windows:
+        program = "powershell"
+    elif host == "opencode":
+        program = get("SHELL") or ("powershell" if is_windows else "sh")
+    elif host == "qwen-code" and is_windows:
+        terminal = get("TERM", "")
+        in_git_bash = get("MSYSTEM", "").startswith(("MINGW", "MSYS")) or "msys" in terminal or "cygwin" in terminal
+        program = "sh" if in_git_bash else get("COMSPEC") or "cmd"
+    return _RULES.get(name_of(program_of(program)).lower(), "posix")
+
+
+def of_tool(tool: str, given: object, error: str | None = None, *, shell: str = "posix") -> Call:
+    """Return the call that a tool's name and input make. `shell` is what `shell_of` says of its host."""
     name = tool.lower()
     fields = given if isinstance(given, dict) else {"command": given}
     text = next(filter(None, map(fields.get, TEXT_KEYS)), "")
-    if name in SHELLS:
+    if name in SHELLS or name == "monitor":  # That tool runs a line too, but its result does not say how it ended.
         if isinstance(text, list):  # Codex gives a program and its arguments.
-            text, powershell = " ".join(_quoted(str(word)) for word in text), False
-        line = text if isinstance(text, str) else ""
-        return Call(line, powershell=powershell or name in ("pwsh", "powershell"), error=error)
+            text, shell = " ".join(_quoted(str(word)) for word in text), "posix"
+        line, shell = text if isinstance(text, str) else "", _RULES.get(name, shell)
+        call = Call(from_cmd(line) if shell == "cmd" else line, powershell=shell != "posix", error=error)
+        call.line = line
+        return call
     call = Call(error=error)
     paths = [path for key in PATH_KEYS if isinstance(path := fields.get(key), str) and path]
     if name == "apply_patch" and isinstance(text, str):

@@ -45,6 +45,13 @@ def commands(line: str, *, powershell: bool = False) -> list[Command]:
     return _commands(line[:MAX_LINE], powershell, [], 0)
 
 
+def from_cmd(line: str) -> str:
+    """Return a line for Windows' cmd in a form that is read by PowerShell's rules."""
+    from .cmd import as_powershell  # It needs `re`, for which no other line should wait.
+
+    return as_powershell(line[:MAX_LINE])
+
+
 def program_of(word: str) -> str:
     """Return a program as it is compared: with forward slashes, and without an ending such as `.exe`."""
     word = word.replace("\\", "/")
@@ -125,9 +132,8 @@ def _script(command: Command) -> tuple[str, bool] | None:
             return arguments[place + 1], False
         if name in _POSIX_SHELLS and argument.endswith(".sh"):  # The flags that follow are the script's own.
             break
-        if (name in _POWERSHELLS and argument.lower() in ("-c", "-command")) or (name, argument.lower()) == (
-            "cmd",
-            "/c",
-        ):
+        if name in _POWERSHELLS and argument.lower() in ("-c", "-command"):
             return " ".join(arguments[place + 1 :]), True
+        if name == "cmd" and argument.lower() in ("/c", "//c", "/k"):  # Git Bash needs the slash doubled.
+            return from_cmd(" ".join(arguments[place + 1 :])), True
     return None

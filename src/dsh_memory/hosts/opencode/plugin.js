@@ -27,6 +27,7 @@ export const DshMemory = async ({ directory }) => {
   const scripted = process.argv.slice(2).includes('run')
   const sessions = new Map()
   const stopping = new Set()
+  const variables = {}
   let isSummarising = false
 
   function sessionOf(id) {
@@ -34,7 +35,7 @@ export const DshMemory = async ({ directory }) => {
     return sessions.get(id)
   }
   const ask = (event, { id, isSubagent }, fields) =>
-    hook(event, { session_id: id, cwd: directory, agent_id: isSubagent ? id : undefined, ...fields }, scripted)
+    hook(event, { session_id: id, cwd: directory, agent_id: isSubagent ? id : undefined, ...fields }, scripted, variables)
 
   /** Asks about all that is new since the session's last request. */
   async function catchUp(session, messages) {
@@ -68,6 +69,7 @@ export const DshMemory = async ({ directory }) => {
 
   return {
     config: quietly((config) => {
+      if (config.shell) variables.SHELL = config.shell // The hook must know by whose rules to read a line.
       const server = { type: 'local', command: [OURS.python, ...OURS.server], environment: OURS.serverEnvironment }
       config.mcp = { ...config.mcp, [OURS.name]: { ...server, ...config.mcp?.[OURS.name] } }
     }),

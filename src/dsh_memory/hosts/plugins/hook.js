@@ -3,11 +3,11 @@ import { spawn } from 'node:child_process'
 const WAIT_MS = 10_000
 
 /** Runs `dsh-memory hook`. It never rejects: without an answer the session goes on as if there were nothing to add. */
-function hook(event, fields, scripted) {
+function hook(event, fields, scripted, variables) {
   let timer
   return new Promise((resolve, reject) => {
     const input = JSON.stringify({ ...fields, hook_event_name: event })
-    const env = { ...process.env, [OURS.scriptedVariable]: scripted ? '1' : '' }
+    const env = { ...process.env, ...variables, [OURS.scriptedVariable]: scripted ? '1' : '' }
     const child = spawn(OURS.python, OURS.hook, { env, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true })
     timer = setTimeout(() => {
       child.kill('SIGKILL')

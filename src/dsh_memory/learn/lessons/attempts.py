@@ -11,7 +11,7 @@ from ...base.text import one_line
 from ...language.errors import MAX_LINE, error_line, is_error, is_refusal, output_lines
 from ...sessions.outcomes import POLLING_TOOL
 from ...sessions.session import Event, Session
-from ...when.calls import SHELLS, WRITERS
+from ...when.calls import SHELLS, WRITERS, shell_of
 from .steps import LEXICON, Step, is_flag, is_name, is_path, listed, steps_of
 
 # `hidden` is a failure whose exit code a pipe has lost, and `work` one in which a test or a lint found fault.
@@ -30,7 +30,7 @@ class Attempt:
         self.call, self.result = call, result
         self.edits = edits  # How often the session's other tools had changed a file before it.
         fields = _fields(call.text)
-        is_windows = session.host == "codex" and (session.cwd or "")[1:2] == ":"
+        is_windows = shell_of(session.host, session.cwd or "") != "posix"
         self.line, self.powershell = _line(fields, (call.tool or "").lower(), is_windows=is_windows)
         self.workdir = str(fields.get("workdir") or session.cwd or "")
         self.is_escalated = any(map(fields.get, _ESCALATED)) or fields.get("sandbox_permissions") == "require_escalated"
