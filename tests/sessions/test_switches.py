@@ -118,3 +118,12 @@ def test_a_mode_that_only_the_state_folder_has_is_copied_by_the_next_learn(cli, 
     cli("learn")
     files.remove(Path(folders.state()))
     assert cli.json("learn", claude(home, SAID, id="private"))["added"] == []
+
+
+def test_what_belongs_to_an_excluded_repository_is_excluded_wherever_it_lies(home):
+    client = repository(home / "clients" / "acme")
+    git(client, "worktree", "add", home / "fix")
+    git(home, "clone", "--bare", client, "clients/bare.git")
+    git(home / "clients/bare.git", "worktree", "add", home / "bare-fix")
+    folders = repository(home / "fix/vendor/lib"), home / "bare-fix", repository(home / "own")
+    assert [excludes("~/clients", each) for each in folders] == [True, True, False]

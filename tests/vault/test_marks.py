@@ -250,3 +250,54 @@ def test_git_is_run_once_for_a_clone_and_not_for_each_call(cli, home, used, monk
     for folder in (known, unknown) * 2:
         cli("bootstrap", "--cwd", folder)
     assert calls == [str(unknown)]
+
+
+@pytest.mark.parametrize(
+    "remotes",
+    [
+        {"origin": "work:acme/client.git"},
+        {"origin": "git@example.org:me/client.git"},
+        {"origin": "git@example.org:me/fork.git", "upstream": URL},
+        {"upstream": URL},
+        {},
+    ],
+    ids=["ssh alias", "fork", "renamed fork", "no origin", "local"],
+)
+def test_a_shallow_clone_of_a_private_project_is_private(cli, home, used, seen, remotes):
+    client, shallow = used(repository(home / "client", URL)), home / "shallow"
+    git(home, "clone", "--depth", "1", client.as_uri(), shallow)
+    if remotes:
+        git(shallow, "remote", "remove", "origin")
+    for name, url in remotes.items():
+        git(shallow, "remote", "add", name, url)
+    assert seen(shallow)[1:] == (True, [])
+    cli("project", "--apart-from", "client", "--cwd", shallow)
+    assert not seen(shallow)[1]
+
+
+def test_a_namesake_with_another_history_is_not_in_doubt(home, used, seen):
+    used(repository(home / "client", URL))
+    assert not seen(repository(home / "other", "git@example.com:acme/client.git"))[1]
+
+
+@pytest.mark.parametrize(
+    "urls",
+    [
+        ("git@ssh.dev.azure.com:v3/acme/web/client", "https://acme@dev.azure.com/acme/web/_git/client"),
+        ("ssh://git@example.org:7999/acme/client.git", "https://example.org/scm/acme/client.git"),
+    ],
+)
+def test_the_user_is_asked_about_urls_that_may_be_one_repositorys(cli, home, used, urls):
+    second = clone(used(repository(home / "client", urls[0]), private=False), home / "second", urls[1])
+    assert "--same-as client" in "".join(cli.json("status", "--cwd", second)["problems"])
+
+
+@pytest.mark.parametrize("kind", ["worktree", "clone"])
+def test_a_repository_in_a_new_checkout_of_a_private_project_is_private(cli, home, used, seen, kind):
+    client, new = used(repository(home / "client", URL)), home / "new"
+    git(client, "worktree", "add", new) if kind == "worktree" else clone(client, new, URL)
+    inner = repository(new / "vendor" / "lib")
+    assert seen(inner) == ("lib", True, [])
+    cli("remember", SAID, "--cwd", inner)
+    files.remove(new)
+    assert cli.found("Zanzibar", "--all-projects") == []

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from .project import as_path, identify
+from .project import Checkout, as_path, identify
 
 _VARIABLE = re.compile(r"\$(?:env:)?([A-Za-z_]\w*)|\$\{(\w+)\}|%(\w+)%", re.ASCII)
 _MAGIC = re.compile(r"\[[^/]*\]|\{.*\}|[*?]")
@@ -26,14 +26,11 @@ class Exclusions:
         self._forget()
 
     def cover(self, cwd: str) -> bool:
-        """Tell whether a pattern covers a folder under any of its names, or the repository whose worktree it is."""
+        """Tell whether a pattern covers a folder under any of its names."""
         if time.monotonic() > self._until:
             self._forget()
         if cwd not in self._answers:
-            path, checkout = as_path(cwd), identify(cwd)
-            names = {cwd, path.as_posix()}
-            if checkout.top != checkout.root and path.is_relative_to(checkout.top):
-                names.add(Path(checkout.root, path.relative_to(checkout.top)).as_posix())
+            names = {*_names_of(cwd)}
             self._answers[cwd] = any(each.covers(_folded(name)) for each in self._patterns for name in names)
         return self._answers[cwd]
 
@@ -112,6 +109,20 @@ class _Pattern:
             yield from (
                 each for each in (folder, *(e.path for e in _folders_in(folder))) if Path(each, ".git").exists()
             )
+
+
+def _names_of(cwd: str) -> Iterator[str]:
+    """Yield a folder's paths, and its place in the repository of each worktree that it lies in."""
+    path = as_path(cwd)
+    yield from (cwd, path.as_posix())
+    checkout: Checkout | None = identify(cwd)
+    while checkout and checkout.common:
+        if checkout.top != checkout.root and path.is_relative_to(checkout.top):
+            path = Path(checkout.root, path.relative_to(checkout.top))
+            yield path.as_posix()
+        if Path(checkout.git_folder, "commondir").exists() and Path(checkout.common).name != ".git":
+            yield Path(checkout.common).as_posix().partition("/.git/")[0]  # It is a bare repository or a submodule.
+        checkout = checkout.outer()
 
 
 def _matches(glob: str, path: str) -> bool:

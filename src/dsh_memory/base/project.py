@@ -12,7 +12,7 @@ from msgspec import Struct
 from . import files, repository
 from .text import digest
 
-_ORIGIN = re.compile(r'^\s*\[remote "origin"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.IGNORECASE)
+_NAMED_URL = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.MULTILINE | re.IGNORECASE)
 _REMOTE = re.compile(r"(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:\\]{2,}):(?!//))(.+)")
 _VERBATIM = "\\\\?\\"  # Windows lets a path begin with this, and it is the same folder without.
 
@@ -24,6 +24,7 @@ class Checkout(Struct, frozen=True):
     git_folder: str = ""  # Where git keeps this worktree's HEAD.
     worktree: str = ""  # This worktree's top folder.
     common: str = ""  # Where git keeps what all the worktrees share.
+    other_remotes: tuple[str, ...] = ()  # The normalised URLs of remotes such as `upstream`.
 
     @property
     def identity(self) -> str:
@@ -70,6 +71,14 @@ class Checkout(Struct, frozen=True):
     def head_files(self) -> list[Path]:
         """Return the files of which one changes when another branch is checked out."""
         return [Path(self.git_folder, name) for name in ("HEAD", "reftable/tables.list")] if self.git_folder else []
+
+    def outer(self) -> "Checkout | None":
+        """Return the repository in whose files this one lies, as a submodule does."""
+        root = Path(self.root)
+        if not self.common or root.parent in (root, Path.home()):
+            return None
+        found = identify(str(root.parent))
+        return found if found.in_git and found.common != self.common else None
 
     def worktrees(self) -> list[str]:
         """Return the top folders of the linked worktrees, including removed ones that git still lists."""
@@ -139,6 +148,20 @@ def normalise_origin(url: str) -> str:
     return f"{remote[1] or remote[2]}/{remote[3].strip('/')}".lower() if remote else url.replace("\\", "/")
 
 
+def path_on_host(origin: str) -> str:
+    """Return a normalised URL without its host, which an SSH alias or a mirror changes. A local path gives nothing.
+
+    Azure DevOps and Bitbucket Server put a fixed word in the path of only one of their SSH and HTTPS forms.
+    """
+    host, _, path = origin.partition("/")
+    return re.sub(r"^(?:v3|scm)/|(?<=/)_git/", "", path) if host and not host.endswith(":") else ""
+
+
+def folder_of(origin: str) -> str:
+    """Return the checkout that a normalised URL names if it is a local one."""
+    return re.sub(r"^file://(?:/(?=[A-Za-z]:))?", "", origin).rstrip("/")
+
+
 def _repository(folder: Path) -> Checkout | None:
     git = folder / ".git"
     if link := _read(git):  # A worktree or submodule has a file here.
@@ -147,11 +170,12 @@ def _repository(folder: Path) -> Checkout | None:
         return None
     common = (git / _read(git / "commondir")).resolve()
     root = common.parent if common.name == ".git" else folder
-    url = _ORIGIN.search(_read(common / "config"))
-    origin = normalise_origin(url[1]) if url else ""
-    if origin.startswith("."):
-        origin = (root / origin).resolve().as_posix()
-    return Checkout(root.as_posix(), origin, True, str(git), str(folder), str(common))
+    remotes: dict[str, str] = {}
+    for name, given in _NAMED_URL.findall(_read(common / "config")):
+        url = normalise_origin(given)
+        remotes.setdefault(name.lower(), (root / url).resolve().as_posix() if url.startswith(".") else url)
+    origin = remotes.pop("origin", "")
+    return Checkout(root.as_posix(), origin, True, str(git), str(folder), str(common), (*remotes.values(),))
 
 
 def _read(path: Path) -> str:

@@ -30,10 +30,10 @@ def resolve(vault: Vault, cwd: str, logged: Logged = LIVE) -> str:
 
 def bind(staged: Transaction, cwd: str, logged: Logged = LIVE) -> str:
     """Return the name of a working directory's project, and stage its binding if that is new or has changed."""
-    name, new = _resolve(staged.vault, cwd, logged, to_record=True)
-    if new:
-        old = read_all(staged.vault)[0].get(name)
-        marks.write(staged, name, new)
+    name, changed = _resolve(staged.vault, cwd, logged, to_record=True)
+    for each, new in changed.items():
+        old = read_all(staged.vault)[0].get(each)
+        marks.write(staged, each, new)
         if old:
             privacy.follow(staged, old, new)
     return name
@@ -41,8 +41,8 @@ def bind(staged: Transaction, cwd: str, logged: Logged = LIVE) -> str:
 
 def ensure(vault: Vault, cwd: str, logged: Logged = LIVE) -> str:
     """Do what `bind` does in a transaction of its own, which is begun only if there is something to record."""
-    name, new = _resolve(vault, cwd, logged, to_record=True)
-    if not new:
+    name, changed = _resolve(vault, cwd, logged, to_record=True)
+    if not changed:
         return name
     with transaction(vault, "bind") as staged:
         return bind(staged, cwd, logged)
@@ -63,7 +63,7 @@ def new_project(vault: Vault, checkout: Checkout, known: dict[str, Binding]) -> 
     if any(each.identity == identity for each in known.values()):
         identity += f"#{checkout.clone or digest(*known)[:16]}"
     # A binding that cannot be read keeps its name, or its memories would go to whoever came next.
-    bound = {fold(path.stem) for path in children(vault.bindings, ".json")}
+    bound = {fold(path.stem) for path in children(vault.bindings, ".json")} | {*map(fold, known)}
     return _new_name(vault, checkout, identity, bound), Binding(identity, [])
 
 
@@ -89,10 +89,12 @@ def names(vault: Vault) -> list[str]:
     return sorted({*_folders(vault).values()} - {USER, *joined})
 
 
-def _resolve(vault: Vault, cwd: str, logged: Logged, *, to_record: bool) -> tuple[str, Binding | None]:
-    """Return the project's name, and the binding to record if the one on file is missing or incomplete."""
-    known, _ = read_all(vault)
-    found = recognise(vault, known, identify(cwd), logged)
+def _resolve(vault: Vault, cwd: str, logged: Logged, *, to_record: bool) -> tuple[str, dict[str, Binding]]:
+    """Return the project's name, and the bindings to record because those on file are missing or incomplete."""
+    known, checkout = read_all(vault)[0], identify(cwd)
+    around = _private_around(vault, checkout, known)
+    known |= around
+    found = recognise(vault, known, checkout, logged)
     checkout = found.checkout
     if found.name:
         name, binding = found.name, known[found.name]
@@ -104,10 +106,26 @@ def _resolve(vault: Vault, cwd: str, logged: Logged, *, to_record: bool) -> tupl
     if to_record and checkout.common:  # Only a writer waits for git, and for the list of worktrees.
         binding = binding.with_history(first_commit(checkout), checkout.worktrees())
     if binding == known.get(name):
-        vault.unrecorded.pop(name, None)
-        return name, None
+        if name not in around:
+            vault.unrecorded.pop(name, None)
+        return name, around
     vault.unrecorded[name] = binding
-    return name, binding
+    return name, around | {name: binding}
+
+
+def _private_around(vault: Vault, checkout: Checkout, known: dict[str, Binding]) -> dict[str, Binding]:
+    """Return the bindings that show a checkout to lie in a new clone or worktree of a private project."""
+    outer = checkout.outer()
+    if outer is None or any(each.has_folder(as_path(outer.top).as_posix()) for each in known.values()):
+        return {}
+    if not privacy.projects(vault):
+        return {}
+    before = dict(vault.unrecorded)
+    name, changed = _resolve(vault, outer.top, LIVE, to_record=True)
+    if privacy.is_private(vault, name):
+        return changed
+    vault.unrecorded = before
+    return {}
 
 
 def _new_name(vault: Vault, checkout: Checkout, identity: str, bound: set[str]) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import repository
-from ..base.project import Checkout, comparable, enclosing, identify
+from ..base.project import Checkout, comparable, enclosing, folder_of, identify, path_on_host
 from ..state.first_commits import first_commit
 from . import marks, privacy
 from .layout import Vault
@@ -64,6 +64,8 @@ class _Search:
     def find(self) -> Found:
         if self._checkout.in_git:
             name = self._by_clone() or self._by_origin() or self._by_root() or self._by_commit()
+            if not name:
+                self._doubts += filter(self._is_akin, self.known)
         else:
             name = self._by_folder()
         if name and any(map(self._is_private, self._doubts)) and not self._is_private(name):
@@ -155,6 +157,22 @@ class _Search:
             if has_only_roots and self._is_private(name) and _is_gone(binding):
                 self._doubts += [name] if 0 < checkout.made_at <= self._recorded_at(name) else []
         return ""
+
+    def _is_akin(self, name: str) -> bool:
+        """Tell whether the checkout may be a fork, a mirror or a local clone of a project, by its remotes alone."""
+        checkout, binding = self._checkout, self.known[name]
+        sources = filter(None, (checkout.origin, *checkout.other_remotes))
+        if any(url in binding.urls for url in checkout.other_remotes) or any(
+            map(binding.has_folder, map(folder_of, sources))
+        ):
+            return True
+        if not checkout.origin or checkout.origin in binding.urls:
+            return False
+        path = path_on_host(checkout.origin)
+        has_its_path = bool(path) and path in map(path_on_host, binding.urls)
+        # A shallow clone has no first commit, and of a fork's URL only the name is left.
+        has_its_name = any(url.endswith(f"/{checkout.name}") for url in binding.urls)
+        return (has_its_path or (has_its_name and self._is_private(name))) and not self._has_other_history(binding)
 
     def _by_folder(self) -> str:
         folders = [self._checkout.root, *enclosing(self._checkout.root)]
