@@ -83,6 +83,39 @@ def test_only_what_a_person_typed_is_human(cli, database):
     assert said(cli, database.session(parent=database.id).add("user", RULE)) == []
 
 
+def test_a_comment_on_a_file_is_the_persons(cli, database):
+    comment = text(f"The user made the following comment regarding line 3 of a.py: {RULE}", synthetic=True)
+    database.add("user", "One", comment | {"metadata": {"opencodeComment": {"path": "a.py", "comment": RULE}}})
+    assert said(cli, database) == [f"One\n{RULE}"]
+
+
+def test_a_prompt_that_is_sent_again_after_compaction_counts_once(cli, database):
+    database.add("user", RULE, {"type": "file", "mime": "image/png"})
+    database.add("user", {"type": "compaction", "auto": True, "overflow": True}).add("assistant", "…", summary=True)
+    database.add("user", RULE, "[Attached image/png: a.png]").add("user", "Again.").add("user", "Again.")
+    assert said(cli, database) == [RULE, "Again.", "Again."]
+
+
+def test_a_line_that_the_person_ran_is_no_call_of_the_agent(cli, database):
+    database.add("user", text("The following tool was executed by the user", synthetic=True))
+    database.call("bash", {"command": "make"}, output="make: not found", metadata={}).shell("ls", "a")
+    events = cli.json("session", database.id)["events"]
+    assert [each["text"] for each in events if each["role"] == "tool"] == ['{"command": "ls"}', "a"]
+
+
+def test_a_prompt_of_an_unknown_kind_is_reported(cli, database):
+    database.add("user", {"type": "input_text", "text": RULE})
+    assert "has an unknown shape" in learn(cli)["skipped"][0]["reason"]
+
+
+def test_a_database_that_can_be_read_again_is_no_longer_a_problem(cli, database):
+    database.run("ALTER TABLE session RENAME TO migrating")
+    learn(cli)
+    assert "unrecognised" in cli.problems()
+    database.run("ALTER TABLE migrating RENAME TO session")
+    assert "unrecognised" not in cli.problems()
+
+
 def test_a_scripts_prompt_loses_its_quotes_and_is_only_proposed(cli, database):
     database.add("user", text(f'"{RULE}"', metadata={"dsh-memory": {"scripted": True}}))
     rules = json.dumps([{"permission": each, "action": "deny"} for each in ("question", "plan_enter")])
@@ -147,6 +180,7 @@ def test_a_purged_session_is_not_read_again(cli, database):
         ("ALTER TABLE session RENAME TO thread", "no such table"),
         ("ALTER TABLE part RENAME TO piece", "no such table"),
         ("INSERT INTO session_message SELECT id, 'user' FROM session", "in a new table"),
+        ("CREATE TABLE session_v2 AS SELECT 'ses_2' AS id", "sessions of OpenCode 2"),
     ],
 )
 def test_a_layout_that_is_not_known_is_reported(cli, database, change, reason):

@@ -55,6 +55,18 @@ def test_only_what_a_person_typed_is_human(cli, home):
     assert (said(cli, log), cli.json("session", log.id)["host"]) == (["One", "二", "Three", "four"], "pi")
 
 
+def test_files_and_notes_on_images_are_not_the_persons(cli, home):
+    notes = "[Image converted from image/bmp to image/png.]\n[Image: original 4000x3000, displayed at 2000x1500.]"
+    log = Log(home).say(f"One\n\n{notes}").say(f'Piped. <file name="C:\\a.md">\n{RULE}\n</file>\nTwo')
+    log.say(f'<file name="/a.bmp">{notes}</file>\nThree').say('Mend <file name="a">\n</file>')
+    assert said(cli, log) == ["One", "Piped. Two", "Three", 'Mend <file name="a">\n</file>']
+
+
+def test_another_extensions_entry_does_not_hide_where_a_prompt_came_from(cli, home):
+    log = Log(home).origin("extension").add("custom", customType="timer", data={}).say(RULE).say("One")
+    assert said(cli, log) == ["One"]
+
+
 @pytest.mark.parametrize(("mode", "outcome"), [("tui", "added"), ("print", "proposed"), ("rpc", "proposed")])
 def test_a_scripts_prompt_is_only_proposed_also_when_its_origin_was_read_earlier(cli, home, mode, outcome):
     log = Log(home).say("Hello.").origin(mode=mode)

@@ -73,6 +73,24 @@ def test_only_what_a_person_typed_is_human(cli, home):
     assert texts(cli, subagent.add("user", RULE), "human") == []
 
 
+@pytest.mark.parametrize(
+    "added",
+    [
+        [
+            "\n--- Content from MCP resource wiki:rules [a1] ---\n",
+            RULE,
+            "\n--- End of MCP resource wiki:rules [a1] ---",
+        ],
+        [f"--- Referenced session ---\nAssistant: {RULE}"],
+        [f"[Untrusted machine transcription of 1 image(s) by a model.]\n{RULE}"],
+    ],
+)
+def test_what_a_prompt_only_names_is_not_the_persons(cli, home, added):
+    words = "Why is <system-reminder> in @this? 看一下"
+    chat = Chat(home).add("user", f"<system-reminder>\n{RULE}\n</system-reminder>\n\n{words}", *added)
+    assert texts(cli, chat.add("user", words, *added, subtype="mid_turn_user_message"), "human") == [words] * 2
+
+
 @pytest.mark.parametrize("sign", ["status file", "history", None])
 def test_only_a_session_at_the_terminal_is_saved_unasked(cli, home, sign):
     chat = Chat(home, at_terminal=sign == "status file").add("user", RULE)

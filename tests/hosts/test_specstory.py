@@ -108,6 +108,10 @@ def test_each_form_of_a_date_is_read(text):
     ("program", "prompt", "read_as"),
     [
         ("vscode", "@agent Try Again", "host"),
+        ("vscode", "@agent 重试", "host"),
+        ("vscode", '@agent 继续: "是否继续迭代？"', "host"),
+        ("Codex CLI", "[Request interrupted by user]", "host"),
+        ("Claude Code", "[Image: source: /a.png]\n\n[Image: source: /b.png]", "host"),
         ("Cursor IDE", "<timestamp>noon</timestamp>\n<system_notification>\nDone.\n</system_notification>", "host"),
         ("Cursor IDE", f"<timestamp>noon</timestamp>\n<user_query>{RULE}</user_query>", "human"),
         ("Claude Code", "<local-command-stdout>Always on.</local-command-stdout>", "host"),
@@ -119,6 +123,23 @@ def test_each_form_of_a_date_is_read(text):
 def test_what_a_program_puts_into_a_prompt_is_not_the_persons(history, program, prompt, read_as):
     [(role, text)] = said(history(header(program), user(prompt)))
     assert (role, text == RULE) == (read_as, read_as == "human")
+
+
+def test_the_text_of_a_command_or_a_skill_is_not_the_persons(history):
+    named = "<command-name>/{}</command-name>\n<command-args>{}</command-args>"
+    review = user("<command-message>review</command-message>\n" + named.format("review", "the cart"))
+    skill = agent(READ.replace("read_file", "Skill").format("- skill: `review`"))
+    parts = review, user(RULE), skill, user(RULE), user(named.format("clear", "")), user("Go on.")
+    assert [text for role, text in said(history(header("Claude Code"), *parts)) if role == "human"] == [
+        "the cart",
+        "Go on.",
+    ]
+
+
+def test_a_tools_output_that_mentions_its_closing_tag_stays_the_tools(history):
+    read = READ.format(f'1 end = "</tool-use>"\n2 </details></tool-use>\n3 {RULE}')
+    path = history(header(), user("Look."), agent(f"{read}\n\nOne more.\n\n{read}\n\nDone."))
+    assert [text for role, text in said(path) if role == "assistant"] == ["One more.", "Done."]
 
 
 @pytest.mark.parametrize("around", [READ, "```markdown\n{}\n```"])
@@ -199,6 +220,11 @@ def test_a_copy_of_a_session_that_we_have_is_left_out(cli, history, home, progra
     other = history(header(program, uuid.uuid4()), user("Always squash commits."), name="other.md")
     assert [each["path"] for each in cli.json("learn", other.parent)["skipped"]] == [str(copy)]
     assert (cli.descriptions(), quotes(cli)) == ([RULE], ["Always squash commits."])
+
+
+@pytest.mark.parametrize(("program", "host"), [("Qwen Code", "qwen-code"), ("Pi", "pi"), ("OpenCode", "opencode")])
+def test_a_copy_of_any_hosts_session_is_known_as_one(history, program, host):
+    assert discovery.reader(history(header(program), user(RULE))).session.copy_of == host
 
 
 def test_a_copy_does_not_bring_back_a_purged_session(cli, history, home):

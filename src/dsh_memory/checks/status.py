@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..base import files
 from ..base.errors import Error, Unreadable
 from ..base.text import count, when
-from ..hosts import health
+from ..hosts import discovery, health
 from ..hosts.installer import HostStatus
 from ..learn.model_choice import named_model
 from ..learn.reliability import Reliability
@@ -127,10 +127,15 @@ def _learning(scope: Scope, found: Status) -> None:
     found.last_learned = activity.last(LEARNED)
     found.tokens_today, found.tokens_in_30_days = activity.spent(), activity.spent(30)
     found.sessions = len(archive.records())
-    troubled = [cursor for cursor in archive.cursors() if cursor.position.problem and Path(cursor.path).exists()]
+    troubled = [cursor for cursor in archive.cursors() if cursor.position.problem and _is_log(Path(cursor.path))]
     found.problems += [f"{cursor.path}: {cursor.position.problem}" for cursor in troubled[:_MAX_LOG_PROBLEMS]]
     if troubled[_MAX_LOG_PROBLEMS:]:
         found.problems.append(f"{count(len(troubled) - _MAX_LOG_PROBLEMS, 'more log')} could not be read in full")
+
+
+def _is_log(path: Path) -> bool:
+    """Tell whether a file is still read. A database is a log only for as long as its sessions cannot be listed."""
+    return path.is_file() and path.resolve() in discovery.named_logs([path])
 
 
 def _configuration(scope: Scope, found: Status) -> None:

@@ -12,7 +12,7 @@ _STRING = r'"((?:[^"\\]|\\.)*)'
 _COMMAND = re.compile(rf'"(?:command|cmd)"\s*:\s*(?:\[(?:\s*"[^"]*",){{0,2}}\s*)?{_STRING}')
 _PATH = re.compile(rf'"(?:file_path|filePath|path|notebook_path)"\s*:\s*{_STRING}"')
 _PURPOSE = re.compile(rf'"description"\s*:\s*{_STRING}"')
-_OLD, _NEW = (re.compile(rf'"{which}_?[sS]tr(?:ing)?"\s*:\s*{_STRING}') for which in ("old", "new"))
+_OLD, _NEW = (re.compile(rf'"{which}_?(?:[sS]tr(?:ing)?|Text)"\s*:\s*{_STRING}') for which in ("old", "new"))
 _VALUE = re.compile(rf'"[\w-]+"\s*:|{_STRING}"')
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\n|\\n(?:[@+*\- ])|$)")
 _REPORTED = re.compile(r"(?m)^[AMD] (.+)$")  # How the result of a patch lists its files.

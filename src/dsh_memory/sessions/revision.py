@@ -11,7 +11,7 @@ from .session import Event
 
 # Raise this when the same log would be archived differently, because a reader or the rules of redaction have changed.
 # The next `learn` then reads each log again, and redacts again the sessions whose logs are gone.
-READING = 4
+READING = 5
 
 
 class Read(NamedTuple):

@@ -63,6 +63,12 @@ def taken_out(result: Event, said: Sequence[str], *, scripted: bool = False) -> 
     return [result.without([place[:2] for place in places]), spoken]
 
 
+def after_command(line: str) -> str:
+    """Return the person's words in a whole line that opens with a slash command."""
+    name, arguments, *_ = *line.split(maxsplit=1), "", ""
+    return command_words(name, arguments)
+
+
 def command_words(name: str, arguments: str) -> str:
     """Return a slash command's arguments, unless they are only a value for the host, as in `/model opus`."""
     is_value = name.strip().lstrip("/") in _SETTINGS and len(arguments.split()) == 1

@@ -37,7 +37,7 @@ _CANNED = re.compile(
     r"|Please analyze this codebase and create a CLAUDE\.md|Your task is to create a detailed summary of the conv"
     r"|Base directory for this skill:"
     r"|<(?:(?:agent|bash)-notification|channel|tick|scheduled-task|cross-session-message)\b"
-    r"|(?:Continue from where you left off\.|Warmup|Tool loaded\.|No response requested\.|\[Image: [^\n]*\])\Z"
+    r"|(?:Continue from where you left off\.|Warmup|Tool loaded\.|No response requested\.|(?:\[Image: [^\n]*\]\s*)+)\Z"
 )
 _WRAPPERS = re.compile(r"(?s)<(system[_-]instruction|ide_diagnostics)>.*?</\1>")  # Editors put these into a prompt.
 _PLAN = "Implement the following plan:"

@@ -39,8 +39,19 @@ def opened(database: Path) -> Iterator[sqlite3.Connection]:
         yield connection
 
 
+def tables(connection: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+
+
+def has_newer_sessions(database: Path) -> bool:
+    """Tell whether OpenCode 2 has written to a database, in tables that we do not read. Raises sqlite3.Error."""
+    with opened(database) as connection:
+        return "session_v2" in tables(connection) and bool(connection.execute("SELECT 1 FROM session_v2").fetchone())
+
+
 def pointers(database: Path, session_id: str | None = None) -> list[Path]:
     """Bring the pointers to all sessions, or to one, up to date and return them. Raises sqlite3.Error or OSError."""
+    database = database.resolve()  # Or a link to it would give each session a second pointer.
     with opened(database) as connection:
         only = (" WHERE id = ?", [session_id]) if session_id is not None else ("", [])
         rows = connection.execute(_CHANGES + only[0], only[1]).fetchall()

@@ -17,7 +17,7 @@ from ...sessions import outcomes, typed
 from ...sessions.lines import parse
 from ...sessions.session import Event, Position, Session, with_unique_id
 from ..hooks.entries import SERVER
-from .database import Pointer, opened, pointers
+from .database import Pointer, has_newer_sessions, opened, pointers, tables
 from .record import HOST
 
 _SESSION = "SELECT directory, parent_id, time_created, permission FROM session WHERE id = ?"
@@ -26,6 +26,10 @@ WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id"""
 _REMOVALS = "SELECT data FROM event WHERE aggregate_id = ? AND type GLOB 'message.removed*'"
 _FEEDBACK = re.compile(r"(?s)The user rejected permission to use [\w ]+ with the following feedback: (.*)")
 _QUOTED = re.compile(r'"((?:[^"]|(?<=\\)")*)"')  # `opencode run` puts quotes around an argument with a space.
+_ATTACHED = re.compile(r"\[Attached [\w.+-]+/[\w.+-]+: .*\]")  # It stands for a file in a prompt that is sent again.
+_PROMPT_PARTS = frozenset(("text", "file", "agent", "compaction", "subtask"))
+_BY_HAND = "The following tool was executed by the user"  # The reply to this is a line that was typed after `!`.
+_DISMISSED = "The user dismissed this question"
 _TEMPLATES = ("Create or update `AGENTS.md`", "Please analyze this codebase and create an AGENTS.md")
 
 
@@ -59,7 +63,14 @@ class _Origin(Struct):
     typed: str = ""
 
 
+class _Comment(Struct):
+    """In the desktop and web interfaces a person can write this beside a line of a file."""
+
+    comment: str
+
+
 class _Marks(Struct):
+    on_file: _Comment | None = field(default=None, name="opencodeComment")
     origin: _Origin | None = field(default=None, name=SERVER)
 
 
@@ -68,6 +79,7 @@ class _Part(Struct):
     text: str = ""
     synthetic: bool = False
     ignored: bool = False
+    overflow: bool = False  # Of a compaction: the last prompt was too long, and will be sent again.
     tool: str = ""
     state: _State | None = None
     metadata: _Marks | None = None
@@ -79,6 +91,8 @@ def open_log(log: Path, line: bytes, position: Position) -> "OpenCodeReader":
     try:
         if pointer:
             return OpenCodeReader(pointer, position)
+        if has_newer_sessions(log):
+            raise Unreadable("unrecognised: it has sessions of OpenCode 2; a newer dsh-memory may read them")
         pointers(log)
     except sqlite3.Error as error:
         if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR):
@@ -97,14 +111,15 @@ class OpenCodeReader:
                 raise Unreadable(f"OpenCode no longer has session {pointer.session}")
             cwd, parent, self._created, rules = row
             self._rows = connection.execute(_PARTS, name).fetchall()
-            tables = {each for (each,) in connection.execute("SELECT name FROM sqlite_master")}
-            self._removals = connection.execute(_REMOVALS, name).fetchall() if "event" in tables else []
+            names = tables(connection)
+            self._removals = connection.execute(_REMOVALS, name).fetchall() if "event" in names else []
             newer = "SELECT 1 FROM session_message WHERE session_id = ? AND type = 'user' LIMIT 1"
-            if not self._rows and "session_message" in tables and connection.execute(newer, name).fetchone():
+            if not self._rows and "session_message" in names and connection.execute(newer, name).fetchone():
                 raise Unreadable("unrecognised: its messages are in a new table; a newer dsh-memory may read it")
         # `opencode run` forbids its session to ask questions or to start planning, since nobody is there.
         self._is_by_script = all(f'"{each}"' in str(rules) for each in ("question", "plan_enter", "deny"))
         self.session = with_unique_id(HOST.name, pointer.session, cwd, parent)
+        self._last_words, self._may_repeat, self._is_by_hand = "", False, False
 
     def events(self) -> Iterator[tuple[Session, Event]]:
         position = self.position
@@ -112,7 +127,8 @@ class OpenCodeReader:
             message = parse(str(data).encode(), _Message)
             parts = {part_id: parse(str(part).encode(), _Part) for *_, part_id, part in rows if part_id}
             known = {part_id: part for part_id, part in parts.items() if part}
-            if message is None or message.role not in ("user", "assistant") or len(known) < len(parts):
+            is_prompt = message and message.role == "user" and {each.type for each in known.values()} <= _PROMPT_PARTS
+            if not (is_prompt or (message and message.role == "assistant")) or len(known) < len(parts):
                 position.pass_over(f"message {name} has an unknown shape and was passed over")
             if message:
                 position.copying = message.time.created < self._created
@@ -125,10 +141,12 @@ class OpenCodeReader:
 
     def _prompt(self, name: str, message: _Message, parts: dict[str, _Part]) -> Iterator[Event]:
         texts = [part for part in parts.values() if part.type == "text"]
-        own = [(part.text, _origin(part)) for part in texts if not (part.synthetic or part.ignored)]
-        scripted = self._is_by_script or any(origin.scripted for _, origin in own)
-        words = "\n".join(filter(None, (_words(text, origin, scripted=scripted) for text, origin in own)))
-        if words and not self.session.parent:  # A subagent's prompt is the lead's.
+        scripted = self._is_by_script or any(_origin(part).scripted for part in texts)
+        words = "\n".join(filter(None, (_words(part, scripted=scripted) for part in texts)))
+        is_repeated = self._may_repeat and words == self._last_words
+        self._last_words, self._may_repeat = words or self._last_words, any(part.overflow for part in parts.values())
+        self._is_by_hand = any(part.synthetic and part.text == _BY_HAND for part in texts)
+        if words and not (is_repeated or self.session.parent):  # A subagent's prompt is the lead's.
             yield Event(0, "human", words, name, message.time.created, scripted=scripted)
         elif texts:
             yield Event(0, "host", "\n".join(part.text for part in texts), "", message.time.created)
@@ -139,7 +157,7 @@ class OpenCodeReader:
             if part.type == "text" and part.text.strip():
                 is_hosts = message.summary is True or part.synthetic or message.role != "assistant"
                 yield Event(0, "host" if is_hosts else "assistant", part.text, part_id, time)
-            elif part.type == "tool" and (state := part.state) and state.status != "pending":
+            elif part.type == "tool" and (state := part.state) and state.status != "pending" and not self._is_by_hand:
                 tool, given = part.tool.removeprefix(f"{SERVER}_"), json.dumps(state.input or {}, ensure_ascii=False)
                 yield Event(0, "tool", given, part_id, time, tool, call=True)
                 if state.status in ("completed", "error"):
@@ -147,6 +165,7 @@ class OpenCodeReader:
                     for event in self._result(result, state):
                         # A rewind names only the message.
                         yield replace(event, id=f"{name}{typed.SAID}") if event.role == "human" else event
+        self._is_by_hand = False
         self.position.interrupted |= (message.error or {}).get("name") == "MessageAbortedError"
 
     def _result(self, result: Event, state: _State) -> list[Event]:
@@ -161,7 +180,7 @@ class OpenCodeReader:
         elif result.tool == "question":
             options = typed.offered(state.input)
             said = [typed.beyond(answer, options) for answer in typed.texts_in(details.get("answers"))]
-        judged = outcomes.judged(replace(result, text=text), flagged=flagged)
+        judged = outcomes.judged(replace(result, text=text), flagged=flagged, refused=state.error == _DISMISSED)
         return typed.taken_out(judged, said, scripted=bool(self.session.parent))
 
 
@@ -169,8 +188,13 @@ def _origin(part: _Part) -> _Origin:
     return (part.metadata and part.metadata.origin) or _Origin()
 
 
-def _words(text: str, origin: _Origin, *, scripted: bool) -> str:
+def _words(part: _Part, *, scripted: bool) -> str:
     """Return what the person wrote of one part of a prompt."""
+    text, origin = part.text, _origin(part)
+    if part.metadata and part.metadata.on_file:
+        return part.metadata.on_file.comment.strip()
+    if part.synthetic or part.ignored or _ATTACHED.fullmatch(text):
+        return ""
     if origin.command:
         text = typed.command_words(origin.command, origin.typed)
     if scripted and (quoted := _QUOTED.match(text)):

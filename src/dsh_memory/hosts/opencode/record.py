@@ -29,7 +29,7 @@ class OpenCode(ScriptHost):
         return [log for database in self._databases() for log in _logs_in(database)]
 
     def logs_of(self, session_id: str) -> list[Path]:
-        found = (log for database in self._databases() for log in _pointers(database, session_id) or ())
+        found = (log for database in self._databases() for log in _logs_in(database, session_id))
         return [*found] if session_id.startswith("ses") else []
 
     def logs_in(self, file: Path) -> list[Path]:
@@ -63,21 +63,20 @@ def _folder(variable: str, usual: str) -> Path:
     return folder_of(variable, usual) / "opencode"
 
 
-def _logs_in(database: Path) -> list[Path]:
-    found = _pointers(database)
-    return [database] if found is None else found  # Whoever then reads it is told what is wrong with it.
+def _logs_in(database: Path, session_id: str | None = None) -> list[Path]:
+    """Return the pointers to a database's sessions, or to one of them.
 
-
-def _pointers(database: Path, session_id: str | None = None) -> list[Path] | None:
-    """Return the pointers to a database's sessions, or None if it cannot be read."""
+    If some cannot be listed, the database itself is among the logs. Whoever then reads it is told what is wrong.
+    """
     import sqlite3
 
-    from .database import pointers
+    from .database import has_newer_sessions, pointers
 
+    itself = [database] if session_id is None else []
     try:
-        return pointers(database, session_id)
+        return pointers(database, session_id) + (itself if itself and has_newer_sessions(database) else [])
     except (sqlite3.Error, OSError):
-        return None
+        return itself
 
 
 HOST = OpenCode()

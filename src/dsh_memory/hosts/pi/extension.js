@@ -23,7 +23,7 @@ export default function (pi) {
   on('message_start', ({ message: { role, content } }, ctx) => {
     if (role !== 'user') return
     const logged = textOf(content)
-    const same = inputs.findLast(({ text }) => text === logged)
+    const same = inputs.findLast(({ text }) => logged === text || logged.startsWith(`${text}\n\n[Image`))
     const command = same ? undefined : inputs.findLast(({ text }) => text.startsWith('/'))
     const input = same ?? command ?? inputs.at(-1)
     if (input) inputs.splice(inputs.indexOf(input), 1)

@@ -18,8 +18,11 @@ from .record import HOST
 
 _NEWEST_FORMAT = 3
 _UUID = re.compile(r"[0-9a-f-]{36}")
-# Pi puts the files of the command line, and the text of a skill, in front of the person's words.
-_INSERTED = re.compile(r'(?s)\A(?:<(file|skill) name="[^\n]*?">(?:\n.*\n|[^\n]*)</\1>\s*)+')
+# Pi puts a skill's text or the files of the command line before the person's words, and notes on images after them.
+_INSERTED = re.compile(
+    r'(?s)(?:\A<skill name="|<file name="(?:[A-Za-z]:)?[/\\]).*</(?:file|skill)>(?:\n|\Z)'
+    r"|\n(?:\n\[Image(?:: original| converted from| omitted:) [^\n]*\])+\Z"
+)
 _EXITED = re.compile(r"Command exited with code -?[1-9]\d*\s*\Z")
 
 
@@ -111,6 +114,8 @@ class PiReader:
         self._parents[entry.id] = entry.parent_id
         if entry.type == "custom" and entry.custom_type == SERVER:
             self._origins[entry.id] = parse(entry.data, _Origin) or _Origin()
+        elif entry.type != "message" and (origin := self._origins.get(entry.parent_id or "")):
+            self._origins[entry.id] = origin  # Another extension may write between our entry and the prompt.
         elif b'"user"' in bytes(entry.message):
             self._prompts.append(entry.id)
 
@@ -146,8 +151,7 @@ class PiReader:
         origin = self._origins.get(entry.parent_id or "", _Origin("interactive", "tui"))
         words = _INSERTED.sub("", text).strip()
         if origin.command:
-            name, arguments, *_ = *origin.command.split(maxsplit=1), "", ""
-            words = typed.command_words(name, arguments)
+            words = typed.after_command(origin.command)
         if origin.source == "extension" or not words:
             return Event(0, "host", text, "", epoch(entry.timestamp))
         scripted = (origin.source, origin.mode) != ("interactive", "tui")

@@ -25,8 +25,7 @@ _ANY_TOOL = "tool_call"  # The model calls a tool that it had to search for thro
 _EXPANSION = "slash command"  # The key in `Position.calls` while the text of a command is awaited.
 
 _MID_TURN = "[User message received during tool execution]:"
-_FILES = "--- Content from referenced files ---"
-_INSERTED = re.compile(r"(?s)<(system-reminder|qwen:[\w-]+)\b.*?(?:</\1>|\Z)")
+_INSERTED = re.compile(r"(?s)<(system-reminder|qwen:[\w-]+)\b(?:(?!<\1).)*?</\1>")
 _REMINDER = re.compile(r"(?s)\n\n\[memory-reminder\] Remembered for .*")  # It adds a hook's text to the result.
 _SHELL = re.compile(r"(?s)(?:Command: .*?\n)?Directory: [^\n]*\nOutput: (.*)\nError: (.*?)\nExit Code: (\S+)\nSignal: ")
 _DECLINED = re.compile(r"Qwen Code requires permission to use|\[Operation Cancelled\] Reason: User did not allow")
@@ -133,14 +132,14 @@ class QwenReader:
         position = self.position
         if record.subtype == "rewind":  # It follows the same record as the first prompt that it takes back.
             parents = [turn.parent for turn in position.turns]
+            position.calls.pop(_EXPANSION, None)
             if (parent := record.parent_uuid or "") in parents:
                 position.rewind(parents.index(parent))
         command = parse(record.system_payload, _Command) if record.subtype == "slash_command" else None
         if command and command.sent_to_model:
-            name, arguments, *_ = *command.raw_command.split(maxsplit=1), "", ""
             position.calls[_EXPANSION] = record.uuid
             position.turns.append(Turn(record.uuid, record.uuid))
-            if words := typed.command_words(name, arguments):
+            if words := typed.after_command(command.raw_command):
                 yield Event(0, "human", words, record.uuid, epoch(record.timestamp), scripted=self._scripted)
 
     def _prompt(self, record: _Record, texts: list[str]) -> Iterator[Event]:
@@ -151,7 +150,9 @@ class QwenReader:
                 is_typed, position.turns[-1].parent = False, record.parent_uuid or ""
             else:
                 position.turns.append(Turn(record.uuid, record.parent_uuid or "", time))
-        words = _INSERTED.sub("", "\n".join(texts).partition(_FILES)[0]).strip().removeprefix(_MID_TURN).strip()
+        # The typed words are one part. Those after it hold what an `@` names, or a model's account of an image.
+        own = (_INSERTED.sub("", text).strip() for text in texts)
+        words = next(filter(None, own), "").removeprefix(_MID_TURN).strip()
         if is_typed and words and not (self._is_subagent or record.is_sidechain):
             yield Event(0, "human", words, record.uuid, time, scripted=self._scripted)
         elif texts:

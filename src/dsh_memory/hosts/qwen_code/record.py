@@ -54,8 +54,7 @@ class QwenCode(Host):
         return installer()
 
     def _find(self, stem: str) -> list[Path]:
-        moved = os.environ.get("QWEN_RUNTIME_DIR", "").strip()
-        roots = {self.home(), Path(moved).expanduser().absolute() if moved else self.home()}
+        roots = {self.home(), folder_of("QWEN_RUNTIME_DIR", str(self.home()))}
         patterns = [f"projects/*/{folder}/{stem}.jsonl" for folder in ("chats", "chats/archive", "subagents/*")]
         found = (path for root in roots for pattern in patterns for path in root.glob(pattern))
         return sorted(path for path in found if "." not in path.stem)  # The others are files beside a log.

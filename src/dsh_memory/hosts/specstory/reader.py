@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ...base.errors import Unreadable
 from ...base.text import digest
 from ...sessions.session import SPECSTORY, Event, Position, Session
+from .. import every
 from ..claude_code import reader as claude_code
 from ..codex import reader as codex
 from . import files, markdown
@@ -19,17 +20,16 @@ from .markdown import USER
 MAX_SIZE = 64 << 20
 _MAX_BROKEN = 4
 
-# The programs whose own logs we read, by the names that SpecStory gives them.
-_HOSTS = {"claude code": "claude-code", "codex cli": "codex", "codex": "codex"}
 _TITLE_OR_COMMENT = re.compile(r"(?m)^(?:#+ .*|<!--.*-->|---)$")
-# Cursor and Copilot send these as if they were prompts.
+# Cursor and Copilot send these as if they were prompts. Copilot's buttons are in the editor's language.
 _CANNED = re.compile(
-    r"@\w+ (?:Try Again\Z|(?:Continue|Enable): \")|For the code present, we get this error:"
+    r"@\w+ (?:(?:Try Again|重试|重試)\Z|(?:Continue|Enable|继续|繼續): \")|For the code present, we get this error:"
     r"|(?:[^\n]*\n\n)?Implement the plan as specified, it is attached|<system_notification>"
 )
 _AROUND_PROMPT = re.compile(r"(?s)\A<timestamp>[^<]*</timestamp>|</?user_query>")
 _BLOCK = re.compile(r"(?m)^(?:<(think|tool-use|details|run_terminal_cmd)\b|```thinking$|Read file: .*$)")
 _TOOL_NAME = re.compile(r'<tool-use\b[^>]{0,200}?data-tool-name="([^"]{1,200})"')
+_TOOL_END = re.compile(r"(?m)</tool-use>$|^<tool-use\b")
 _OUR_TOOL = re.compile(r"mcp.*?[-_](memory_\w+)")
 _MARKUP = re.compile(r"</?(?:tool-use|details|summary|run_terminal_cmd)\b[^<>]{0,400}>")
 
@@ -52,13 +52,14 @@ class SpecStoryReader:
         self._began = markdown.time_in(header) or markdown.time_in(path.name)
         # SpecStory renames a file once the chat has a title, and a clone has it in another place.
         name = name or digest(str(self._began or path.name), _trimmed(first.text) if first else "")
-        copy_of = _HOSTS.get(program.casefold(), "")
+        title = program.casefold().removesuffix(" cli")
+        copy_of = next((host.name for host in every() if host.title.casefold() == title), "")
         self.session = Session(SPECSTORY, name, digest(SPECSTORY, name), files.project_of(path), copy_of=copy_of)
 
     def events(self) -> Iterator[tuple[Session, Event]]:
         """Yield the events. The third prompt has the id "3", and what follows it "3.1", "3.2" and so on."""
         self.position.seq = 0
-        time, prompts, replies = self._began, 0, count(1)
+        time, prompts, replies, is_template = self._began, 0, count(1), False
         for turn in self._turns:
             time = markdown.time_in(turn.details) or time
             events = []
@@ -66,18 +67,20 @@ class SpecStoryReader:
                 events = [replace(each, id=f"{prompts}.{next(replies)}", time=time) for each in _reply(turn.text)]
             elif "sidechain" not in turn.details:  # That would be the agent's prompt to a subagent.
                 prompts, replies = prompts + 1, count(1)
-                events = [self._prompt(Event(0, "human", _trimmed(turn.text), str(prompts), time))]
+                prompt = Event(0, "human", _trimmed(turn.text), str(prompts), time)
+                events = [replace(prompt, role="host") if is_template else self._prompt(prompt)]
+            is_template = _calls_template(turn)
             yield from ((self.session, self.position.numbered(each)) for each in events if each.text)
 
     def _prompt(self, event: Event) -> Event:
         """Return a prompt with only the person's words, or else with the role of whoever wrote it."""
-        if self.session.copy_of == "codex":
-            return codex.by_author(event)
-        if self.session.copy_of == "claude-code":
-            self.position.interrupted |= event.text.startswith(claude_code.INTERRUPTED)
-            return claude_code.by_author(event)
         words = _AROUND_PROMPT.sub("", event.text).strip()
-        return replace(event, text=words) if words and not _CANNED.match(words) else replace(event, role="host")
+        if not words or _CANNED.match(words):
+            return replace(event, role="host")
+        # Claude Code's marks count under any header, since SpecStory can move a chat from one program to another.
+        self.position.interrupted |= words.startswith(claude_code.INTERRUPTED)
+        event = claude_code.by_author(replace(event, text=words))
+        return codex.by_author(event) if self.session.copy_of == "codex" and event.role == "human" else event
 
     def _text_of(self, path: Path) -> str:
         if path.stat().st_size > MAX_SIZE:
@@ -93,6 +96,14 @@ class SpecStoryReader:
         if broken > _MAX_BROKEN and 2 * broken > not_ascii and b"\xef\xbf\xbd" not in data:
             raise Unreadable("it is not UTF-8 text; save it as UTF-8")
         return text.replace("\r\n", "\n")
+
+
+def _calls_template(turn: markdown.Turn) -> bool:
+    """Tell whether a turn calls a command or a skill of Claude Code, whose text then follows as if it were a prompt."""
+    if turn.speaker == USER:
+        return turn.text.lstrip().startswith("<command-message>")
+    tool = _TOOL_NAME.match(turn.text.lstrip())
+    return bool(tool and tool[1] == "Skill") and "<tool_use_error>" not in turn.text
 
 
 def _reply(text: str) -> Iterator[Event]:
@@ -112,6 +123,10 @@ def _reply(text: str) -> Iterator[Event]:
 def _end_of(block: re.Match[str]) -> int:
     if block[0].startswith("Read file"):
         return block.end()
+    if block[1] == "tool-use":  # A tool's output may mention the tag, so the last one before the next call counts.
+        tags = [*takewhile(lambda tag: tag[0] == "</tool-use>", _TOOL_END.finditer(block.string, block.end()))]
+        if tags:
+            return tags[-1].end()
     closer = f"</{block[1]}>" if block[1] else "\n```\n"
     end = block.string.find(closer, block.end())
     return len(block.string) if end < 0 else end + len(closer)
