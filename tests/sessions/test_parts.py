@@ -4,12 +4,19 @@ import json
 
 import pytest
 
+import dsh_memory
+from dsh_memory import tools
 from dsh_memory.sessions import intake
 
 from support.disk import holding
 from support.transcripts import codex, item, record, row, write
 
 FIRST, PRIVATE, LAST = "Never deploy on Fridays.", "Never mention the Zanzibar merger.", "Always run the linter first."
+ENTRY = {"op": "raw", "title": "Merger", "body": PRIVATE, "source": "chat", "apply": True}
+
+
+def call(log, tool, **arguments):
+    return tools.call(tools.Caller(dsh_memory.open(), "s", log), tool, arguments)
 
 
 @pytest.fixture
@@ -94,3 +101,34 @@ def test_a_log_cut_to_its_last_line_keeps_each_part_where_it_was(cli, home, clie
     cli("learn", log)
     log.unlink()
     assert sorted(event["text"] for event in cli.json("session", "s")["events"]) == [LAST, FIRST, PRIVATE]
+
+
+@pytest.mark.parametrize("say", ["claude", "codex", "dsh"], indirect=True)
+@pytest.mark.parametrize("is_archived", [False, True])
+def test_the_tools_follow_a_session_into_a_private_project(cli, home, client, say, is_archived):
+    cli("remember", PRIVATE, "--name", "merger", "--cwd", client)
+    log = say(FIRST, home / "shop")
+    if is_archived:
+        cli("learn", log, "--index-only")
+    say("Look at this one.", client)
+    assert PRIVATE in call(log, "memory_read", name="merger")
+    assert "is private" in call(log, "memory_write", **ENTRY)["error"]
+    say("Back to the shop.", home / "shop")
+    assert "proposal" in call(log, "memory_write", **ENTRY)
+
+
+@one_host
+def test_a_session_that_began_in_private_writes_nothing_global_after_leaving(cli, home, client, say, monkeypatch):
+    cli("remember", FIRST, "--name", "deploys")
+    monkeypatch.chdir(client)
+    say(PRIVATE, client)
+    log = say("Now the shop.", home / "shop")
+    assert FIRST in call(log, "memory_read", name="deploys")
+    assert "is private" in call(log, "memory_write", **ENTRY)["error"]
+
+
+@one_host
+def test_the_tools_are_off_in_an_excluded_folder(home, config, say):
+    config("exclude = ['~/shop/clients']")
+    say(FIRST, home / "shop")
+    assert "memory is off" in call(say(PRIVATE, home / "shop/clients"), "memory_write", **ENTRY)["error"]

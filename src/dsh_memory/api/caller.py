@@ -1,6 +1,7 @@
 """The session that calls a tool."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal
@@ -9,12 +10,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .. import hosts
-from ..base.errors import ReadOnly
+from ..base.errors import ReadOnly, Unreadable
 from ..base.text import tokens
 from ..hosts.host import HOST_VARIABLE
 from ..sessions import modes
 from ..sessions.session import with_unique_id
 from ..state import contexts, usage
+from ..vault import privacy
 from ..vault.scope import Scope
 from .store import Store
 
@@ -41,6 +43,37 @@ class Caller(Struct):
     def require_on(self) -> None:
         if self.store._scope.settings.mode == "off":
             raise ReadOnly("memory is off in this session")
+
+    def where_it_is_now(self, *, to_write: bool) -> "Caller":
+        """Return the caller as seen from the project into which its session has moved. Raises ReadOnly."""
+        scope, folder = self.store._scope, self._folder_apart()
+        if folder is None:
+            return self
+        if scope.settings.excludes(folder):
+            raise ReadOnly("memory is off in the folder that this session has moved into")
+        there = Scope(scope.settings, folder, run_by=scope.vault.run_by)
+        was_private, is_private = (privacy.is_private(each.vault, each.place.project) for each in (scope, there))
+        # What an agent writes down may come from anywhere in its context.
+        return self if to_write and was_private and not is_private else replace(self, store=Store(there))
+
+    def _folder_apart(self) -> str | None:
+        """Return the folder that the log names last, if what happens there is kept apart from the session's start."""
+        from ..hosts import discovery
+        from ..sessions import intake
+        from ..sessions.archive import Archive
+        from ..sessions.parts import Parts
+
+        if self.log is None:
+            return None
+        scope = self.store._scope
+        try:
+            reader = discovery.reader(self.log, intake.position_in(Archive(scope.settings.state_path), self.log))
+            deque(reader.events(), maxlen=0)
+        except (Unreadable, OSError):  # A host may not have written its log yet.
+            return None
+        whole = reader.session
+        part = whole and Parts(scope.vault).of(whole, reader.position.folders.get(whole.id, ""))
+        return part.cwd if part and part.part_of else None
 
     def count_use(self, how: usage.How, key: str, text: str, *, is_stale: bool = False) -> None:
         """Record that the session was given a memory, in this text."""

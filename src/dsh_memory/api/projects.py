@@ -1,5 +1,7 @@
 """Which project a store is seen from, which others there are, and which are private."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from ..base.errors import ReadOnly
@@ -8,9 +10,11 @@ from ..vault import bindings, lookup, privacy
 from ..vault.layout import children
 from ..vault.memory import fold
 from ..vault.scope import Scope
-from ..vault.transaction import transaction
 from .redaction import redacting
 from .store import Store
+
+if TYPE_CHECKING:
+    from ..changes.projects import Outside
 
 
 class Project(Struct):
@@ -20,6 +24,7 @@ class Project(Struct):
     branch: str | None
     private: bool
     private_with: str  # The project on whose account it is private, if it has not been made so itself.
+    excluded: bool  # Whether the `exclude` setting switches memory off in this folder.
 
 
 @redacting
@@ -27,7 +32,8 @@ def describe(store: Store) -> Project:
     checkout, place = identify(store._scope.cwd), store._scope.place
     is_private = privacy.is_private(store._vault, place.project)
     source = privacy.inherited_from(store._vault, place.project)
-    return Project(place.project, checkout.identity, checkout.root, place.branch, is_private, source)
+    is_excluded = store._scope.settings.excludes(store._scope.cwd)
+    return Project(place.project, checkout.identity, checkout.root, place.branch, is_private, source, is_excluded)
 
 
 def current(store: Store) -> str:
@@ -39,9 +45,12 @@ def named(store: Store) -> str | None:
     return store._scope.named_project
 
 
-def set_private(store: Store, private: bool) -> None:
-    with transaction(store._vault, "project") as staged:
-        privacy.mark(staged, store._scope.bind(staged), private)
+@redacting
+def set_private(store: Store, private: bool) -> "Outside":
+    """Make this project private or no longer, and return what its privacy does not cover."""
+    from ..changes import projects
+
+    return projects.set_private(store._scope, private)
 
 
 def join(store: Store, other: str) -> None:

@@ -75,7 +75,7 @@ def _rule(group: Group) -> Proposal:
     quotes = "; ".join(f"“{one_line(each.correction.message, 80)}”" for each in group.members[-REPEATS:])
     rule = AddRule(inert(where + _precaution(group)), why)
     proposal = _proposal(f"rule {group.id}", rule, f"you corrected this in {group.sessions} sessions: {quotes}", 0.9)
-    return replace(proposal, origin=group.members[-1].project)
+    return replace(proposal, origin=group.members[-1].project, sessions=_sessions(group))
 
 
 def _precaution(group: Group) -> str:
@@ -101,7 +101,8 @@ def _group_note(scope: Scope, group: Group) -> Iterator[Proposal]:
     reason = f"review found {count(len(group.members), 'correction')}"
     if group.drafted:
         reason += ", and a model drafted this"
-    yield from _note(scope, group.id, last.correction.key[:8], last.correction.at, heading, lines, reason)
+    for proposal in _note(scope, group.id, last.correction.key[:8], last.correction.at, heading, lines, reason):
+        yield replace(proposal, sessions=_sessions(group))
 
 
 def _failure_note(scope: Scope, failure: Recurring) -> Iterator[Proposal]:
@@ -111,7 +112,8 @@ def _failure_note(scope: Scope, failure: Recurring) -> Iterator[Proposal]:
     lines += [f"- Session {inert(each.session.id)}, event {case.seq}" for each, case in failure.cases[:_QUOTED]]
     name, reason = digest(failure.signature)[:8], f"it failed {failure.times} times in {len(failure.cases)} sessions"
     heading = f"Recurring failure in {seen.project}: {_call(failure)}"
-    yield from _note(scope, name, name, seen.ended, heading, lines, reason)
+    for proposal in _note(scope, name, name, seen.ended, heading, lines, reason):
+        yield replace(proposal, sessions=tuple(each.session.key for each, _ in failure.cases[:_QUOTED]))
 
 
 def _note(
@@ -133,6 +135,10 @@ def _note(
 
 def _proposal(name: str, operation: Operation, reason: str, score: float) -> Proposal:
     return Proposal(digest("review", name)[:10], reason, (operation,), now(), score)
+
+
+def _sessions(group: Group) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(member.session.key for member in group.members))
 
 
 def _keys(group: Group) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ..base.redact import redact
 from ..base.text import digest, one_line
 from ..language.names import name_for
 from ..review.replay import Replay, replay
-from ..vault import lookup, proposals
+from ..vault import lookup, privacy, proposals
 from ..vault.draft import Draft, Reader
 from ..vault.layout import USER, Vault
 from ..vault.memory import MAX_DESCRIPTION, Citation
@@ -33,6 +33,7 @@ from ..vault.operations import (
 from ..vault.proposals import Proposal
 from ..vault.transaction import Transaction, transaction
 from ..when.when import When
+from . import quoted_projects
 from .edits import checked_body
 
 # It is called under the lock with each proposal that a person answers. It raises Conflict if that is not what they
@@ -88,6 +89,7 @@ def item(vault: Vault, proposal: Proposal, read: Reader | None = None) -> Item:
         failed_in=proposal.failed_in,
     )
     try:
+        _refuse_private_words(vault, proposal)
         found.diff = _diff(vault, proposal, read)
     except (Error, OSError) as error:
         # What was wanted still has to be readable, or it could not be made again.
@@ -145,6 +147,7 @@ def approve(
             proposal = proposals.find(draft.inbox, chosen.id)  # An earlier one may have moved it on.
             if shown and shown != version_of(proposal):
                 raise BadInput(f"proposal {proposal.id} was edited after it was shown, so nothing was written")
+            _refuse_private_words(vault, proposal)
             proposal = _approved_by(proposal, vault.run_by)
             draft.approve(_as_new(proposal) if keep_both else proposal)
     changes = [each.note for each in staged.changes()]
@@ -181,6 +184,12 @@ def reword_each(vault: Vault, ids: Sequence[str], as_seen: AsSeen) -> list[Propo
     """Put the person's words in all of these proposals or in none."""
     with transaction(vault, "reword") as staged:
         return _chosen(Draft(staged), ids, as_seen)
+
+
+def _refuse_private_words(vault: Vault, proposal: Proposal) -> None:
+    quoted = quoted_projects.others_in(vault, proposal)
+    if quoted and (private := quoted & privacy.projects(vault)):
+        raise BadInput(f"it would take words out of project {min(private)}, which has become private; reject it")
 
 
 def _diff(vault: Vault, proposal: Proposal, read: Reader | None = None) -> str:

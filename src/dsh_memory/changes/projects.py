@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ..base.errors import BadInput, NotFound, Unreadable
@@ -13,10 +14,37 @@ from ..sessions.archive import Archive
 from ..state.first_commits import first_commit
 from ..vault import bindings, board, marks, memory, notes, privacy
 from ..vault.draft import Draft, file_of
-from ..vault.layout import Vault, children
+from ..vault.layout import USER, Vault, children
 from ..vault.operations import Operation
 from ..vault.scope import Scope
 from ..vault.transaction import Transaction, transaction
+from . import quoted_projects
+
+
+class Outside(Struct):
+    """This is what may hold a project's words, and is not covered by its privacy."""
+
+    memories: list[str] = []  # The `user` memories that cite its sessions.
+    projects: list[str] = []  # Those with its first commit, such as a fork.
+
+
+def set_private(scope: Scope, private: bool) -> Outside:
+    """Make the scope's project private, or no longer. What it has proposed for every project is then for itself."""
+    vault = scope.vault
+    with transaction(vault, "project") as staged:
+        privacy.mark(staged, name := scope.bind(staged), private)
+        if not private:
+            return Outside()
+        draft, commits = Draft(staged), {*marks.staged_binding(staged, name).commits}
+        for proposal in [*draft.inbox]:
+            save = proposal.fact
+            is_new_and_global = save and save.folder == USER and not save.revises
+            if save and is_new_and_global and quoted_projects.others_in(vault, proposal) == {memory.fold(name)}:
+                draft.propose(replace(proposal, operations=(replace(save, folder=name, type="project"),)), quietly=True)
+    known = marks.standing(marks.read_all(vault)[0])
+    kin = (other for other, each in known.items() if commits & {*each.commits} and not each.is_apart_from(known[name]))
+    public = [each for each in kin if not privacy.is_private(vault, each)]
+    return Outside(quoted_projects.global_memories(vault, name), public)
 
 
 def join(scope: Scope, other: str) -> None:

@@ -31,6 +31,7 @@ class Status(Struct):
     model: str
     daily_tokens: int
     project: str = ""
+    excluded: bool = False  # Whether the `exclude` setting switches memory off in this folder.
     memories: int = 0  # In every project.
     memories_here: int = 0
     inbox: int = 0
@@ -88,7 +89,7 @@ def _folders(scope: Scope, found: Status) -> None:
 
 
 def _memories(scope: Scope, found: Status) -> None:
-    found.project = scope.place.project
+    found.project, found.excluded = scope.place.project, scope.settings.excludes(scope.cwd)
     for folder in lookup.folders(scope.vault):
         memories, problems = lookup.read_folder(scope.vault, folder)
         found.memories += len(memories)

@@ -1,6 +1,7 @@
 """Commands on the installation: hooking hosts up, and how things stand."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -101,7 +102,7 @@ def status(as_json: bool, check_model: bool, **options: str | None) -> None:
     output(as_json, found, view.text(found))
 
 
-@click.command(epilog="JSON: {name, identity, root, branch, private, private_with}")
+@click.command(epilog="JSON: {name, identity, root, branch, private, private_with, excluded}")
 @click.option("--private/--no-private", default=None, help="Keep its words in it, and on this machine; or no longer.")
 @click.option("--same-as", metavar="NAME", help="Move all that it holds into that project. This cannot be undone.")
 @click.option("--apart-from", metavar="NAME", help="Say that this folder is not that project, nor private with it.")
@@ -118,17 +119,34 @@ def project(store: Store, private: bool | None, same_as: str | None, apart_from:
         projects.tell_apart(store, apart_from)
         left = f" What was remembered and said so far stays in {before}." if projects.current(store) != before else ""
         tell(f"They are two projects.{left}")
-    if private is not None:
-        projects.set_private(store, private)
     if private:
-        tell(
-            "From now on it is private. What was synced or made global before stays; `dsh-memory purge` erases it here."
-        )
+        _make_private(store)
     elif private is False:
+        projects.set_private(store, False)
         tell("It is not private. Each of your machines will sync all that it holds of this project, from before too.")
     found = projects.describe(store)
+    if found.excluded:
+        tell("Memory is off in this folder, because the `exclude` setting covers it.")
     why = f", because {found.private_with} is" if found.private_with else ""
     output(as_json, found, f"{found.name} (private{why})" if found.private else found.name)
+
+
+def _make_private(store: Store) -> None:
+    outside, found = projects.set_private(store, True), projects.describe(store)
+    if projects.named(store):
+        reach = ""
+    elif Path(found.root) == Path.home().resolve():
+        reach = " That covers only the home folder itself, and no folder in it."
+    else:
+        reach = f" That covers all of {found.root}."
+    tell(f"From now on it is private.{reach} What was synced before stays on the remote.")
+    if outside.memories:
+        tell(
+            f"These memories quote it and still hold in every project: {', '.join(outside.memories)}. "
+            f"`dsh-memory move NAME --to {found.name}` brings one back."
+        )
+    if outside.projects:
+        tell(f"These projects share its first commit and are not private: {', '.join(outside.projects)}.")
 
 
 def _found(*, ask: bool, required: bool) -> list[str]:

@@ -44,7 +44,8 @@ def learn(store: Store, paths: tuple[Path, ...], since: datetime | None, yes: bo
     """Learn from log files or folders, or else from every host's logs and this project's .specstory/history.
 
     Without a PATH or --since, every log is archived, but only what was said after `setup` is learned. With --project,
-    everything is learned into that project. It exits with 0 if it skipped files, and with 1 if a model call failed.
+    everything but a private project's sessions is learned into that project. It exits with 0 if it skipped files, and
+    with 1 if a model call failed.
 
     Example: dsh-memory learn --since 2026-01-31
     """

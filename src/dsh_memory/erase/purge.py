@@ -25,7 +25,6 @@ from ..vault.erasure import Erasure
 from ..vault.journal import Change
 from ..vault.layout import children
 from ..vault.memory import Citation, Memory, fold, render
-from ..vault.operations import Save
 from ..vault.scope import Scope
 from ..vault.transaction import Transaction
 from . import copies, finish, survivors
@@ -203,12 +202,10 @@ class _Plan:
         return fold(memory.folder) in self._folders or any(each.rev in wordings for each in ours)
 
     def _concerns(self, proposal: proposals.Proposal) -> bool:
-        evidence = (one for each in proposal.operations if isinstance(each, Save) for one in each.evidence)
         return (
             not self._folders.isdisjoint((fold(proposal.folder), fold(proposal.origin)))
-            or any(
-                each.excerpt.get("key") in self._keys or each.citation.session_id in self._own_ids for each in evidence
-            )
+            or not self._keys.isdisjoint(proposal.session_keys)
+            or any(each.session_id in self._own_ids for each in proposal.citations)
             or self._names_a_session(files.pretty_json(proposal))
         )
 

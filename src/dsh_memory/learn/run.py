@@ -23,7 +23,7 @@ from ..sessions.archive import Archive, Intake, Record
 from ..sessions.parts import Parts
 from ..sessions.session import Session, with_unique_id
 from ..state.activity import LEARNED, SETUP, Activity
-from ..vault import bindings
+from ..vault import bindings, privacy
 from ..vault.recognise import Logged
 from ..vault.scope import Scope
 from . import remasking, retention
@@ -117,8 +117,7 @@ class Run:
             for cwd in {record.session.cwd for record in allowed}:
                 here = [record for record in allowed if record.session.cwd == cwd]
                 latest.note(self._scope.settings.state_path, cwd or self._scope.cwd, here)
-        named = self._scope.named_project
-        return [self._archive.move(each, named) if named and not each.session.part_of else each for each in allowed]
+        return [*map(self._in_named_project, allowed)] if self._scope.named_project else allowed
 
     def learn(self, records: list[Record], floor: int, watcher: Watcher, *, unasked: bool = False) -> None:
         """Learn what was said in some sessions since the time `floor`, the oldest session first."""
@@ -177,16 +176,28 @@ class Run:
             self._originals[session.key] = str(logs[0]) if logs else ""
         return self._originals[session.key]
 
+    def _in_named_project(self, record: Record) -> Record:
+        """Move a session to the project that the user has named, unless that would take it out of a private one."""
+        named = self._scope.named_project or record.project
+        if record.project == named or record.session.part_of:
+            return record
+        if privacy.is_private(self._scope.vault, record.project):
+            why = f"it stays in the private project {record.project}, and is learned there"
+            self.report.skipped.append(Skipped(record.source, why))
+            return record
+        return self._archive.move(record, named)
+
     def _project(self, session: Session) -> str:
-        cwd = session.cwd or self._scope.cwd
-        if self._scope.named_project and not session.part_of:
-            return self._scope.named_project
+        cwd, vault = session.cwd or self._scope.cwd, self._scope.vault
         # A log that names no folder is learned in the caller's, however old it is.
         logged = Logged(session.origin, session.commit, self._written_at if session.cwd else 0)
+        named = None if session.part_of else self._scope.named_project
+        if named and not (session.cwd and privacy.is_private(vault, bindings.resolve(vault, cwd, logged))):
+            return named
         key = cwd, session.origin, logged.is_older_than(identify(cwd))
         if key not in self._projects:
             resolve = bindings.resolve if self._dry_run else bindings.ensure
-            self._projects[key] = resolve(self._scope.vault, cwd, logged)
+            self._projects[key] = resolve(vault, cwd, logged)
         return self._projects[key]
 
 

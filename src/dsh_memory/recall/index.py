@@ -12,10 +12,12 @@ from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..base import files
 from ..base.errors import Busy, Unreadable
 from ..language.terms import stemmer_mark
+from ..sessions import modes
 from ..sessions.archive import Archive, Record
 from ..state import kinds
 from ..state.stamps import Stamp
@@ -104,14 +106,18 @@ class Index:
         return self._overlay(manifest, engine, stamps, problem, hurry)
 
     def sources(self) -> list[RowSource]:
-        """List all that the index is made from: the files, and then the sessions from the newest."""
+        """List all that the index is made from: the files, and then the sessions from the newest.
+
+        A session that has been switched off or excluded since it was archived gives no rows.
+        """
 
         def of_file(name: str) -> Iterator[Row]:
             with suppress(Unreadable):
                 yield from self._read(name)
 
         def of_session(record: Record) -> Iterator[Row]:
-            return rows.of_events(record, self._archive.events(record), [0, 0])
+            if modes.mode_of(record.session, replace(self._vault.settings, mode="on")) != "off":
+                yield from rows.of_events(record, self._archive.events(record), [0, 0])
 
         found = [
             RowSource(

@@ -6,9 +6,10 @@ from ..hosts.installer import HostStatus
 
 
 def text(found: Status) -> str:
+    off = "; memory is off here, because `exclude` covers this folder" if found.excluded else ""
     rows = {
         "Store": found.vault if found.mode == "on" else f"{found.vault} (memory is {found.mode})",
-        "Project": f"{found.project}: {found.memories_here:,} of {count(found.memories, 'memory', 'memories')}",
+        "Project": f"{found.project}: {found.memories_here:,} of {count(found.memories, 'memory', 'memories')}{off}",
         **{host.title: _host(name, host) for name, host in found.hosts.items()},
         "Learning": f"last ran {when(found.last_learned)}" if found.last_learned else "has not run yet",
         "Model": found.model,

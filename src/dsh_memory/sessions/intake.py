@@ -46,6 +46,12 @@ def cursors(archive: Archive) -> list[LogCursor]:
     return list(filter(None, (files.read_cache(path, LogCursor) for path in paths)))
 
 
+def position_in(archive: Archive, log: Path) -> Position:
+    """Return the place up to which a log has been read, or its start if it has been rewritten since."""
+    cursor = files.read_cache(_cursor_path(archive, log), LogCursor)
+    return cursor.position if cursor and (_is_unchanged(cursor, log) or _has_only_grown(cursor, log)) else Position()
+
+
 def drop_cursor(archive: Archive, log: str) -> None:
     """Forget how far a log has been read."""
     with archive.lock(log):

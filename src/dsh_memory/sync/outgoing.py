@@ -9,6 +9,7 @@ from pathlib import Path
 from ..base import files
 from ..base.errors import Error, Unreadable
 from ..base.redact import redact
+from ..changes import quoted_projects
 from ..vault import privacy
 from ..vault.layout import Vault
 from ..vault.memory import fold
@@ -24,7 +25,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 def changes(vault: Vault, ours: Tree, theirs: Tree) -> tuple[Changes, list[str]]:
     """Return the changes to push, and the reason for each file that had to be left behind."""
-    private, found, left = privacy.projects(vault), Changes(), []
+    private, found, left = privacy.withheld(vault), Changes(), []
     folded = {name.casefold() for name in theirs.keys() & ours.keys()}
     for name in sorted({name for name, _ in ours.items() ^ theirs.items()}):
         path, project = local.path_of(vault, name), _PROJECT.match(name)
@@ -37,7 +38,7 @@ def changes(vault: Vault, ours: Tree, theirs: Tree) -> tuple[Changes, list[str]]
             left.append(f"{name} is too large")
         elif not local.is_portable(name) or (name not in theirs and name.casefold() in folded):
             left.append(f"{name} has a name that Windows or macOS could not hold; rename it")
-        elif not (name.startswith("inbox/") and _is_private(path, private)):
+        elif not (name.startswith("inbox/") and _is_private(vault, path, private)):
             found[name] = local.canonical(path.read_bytes())
             folded.add(name.casefold())
     # An excerpt goes only with a memory that cites it: a private one that was removed by hand leaves its own behind.
@@ -78,8 +79,11 @@ def _secrets(data: bytes) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _is_private(path: Path, private: set[str]) -> bool:
+def _is_private(vault: Vault, path: Path, private: set[str]) -> bool:
+    if not private:
+        return False
     try:
-        return bool(private) and fold(files.read_json(path, Proposal).folder) in private
+        proposal = files.read_json(path, Proposal)
+        return not private.isdisjoint({fold(proposal.folder), *quoted_projects.others_in(vault, proposal)})
     except (Unreadable, IndexError):
         return True

@@ -34,7 +34,7 @@ def call(caller: Caller, name: str, arguments: object) -> str | dict[str, Any]:
     except msgspec.ValidationError as error:
         raise BadInput(f"bad arguments for {name}: {str(error).replace('$.', '')}") from None
     try:
-        reply = tool.handler(caller, checked)
+        reply = tool.handler(caller.where_it_is_now(to_write=tool.writes), checked)
     except (Error, OSError) as error:
         if not tool.answers_json:
             raise

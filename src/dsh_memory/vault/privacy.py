@@ -1,5 +1,6 @@
 """This module knows which projects are private. Their words stay in the project and on this machine."""
 
+import os
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -34,8 +35,14 @@ def inherited_from(vault: Vault, project: str) -> str:
     return _reasons(vault, marks.read_all(vault)[0] | vault.unrecorded).get(project, "")
 
 
+def withheld(vault: Vault) -> set[str]:
+    """Return the folded names of the projects whose words must not leave them: the private and the excluded ones."""
+    known = marks.standing(marks.read_all(vault)[0] | vault.unrecorded) if vault.settings.exclude else {}
+    return projects(vault) | {fold(name) for name, each in known.items() if _is_excluded(vault, each)}
+
+
 def hidden_from(vault: Vault, project: str) -> set[str]:
-    return projects(vault) - {fold(project)}
+    return withheld(vault) - {fold(project)}
 
 
 def refuse_global(vault: Vault, project: str, what: str) -> None:
@@ -70,6 +77,12 @@ def follow(staged: Transaction, old: Binding, new: Binding) -> None:
     if old.private or old.key in _hashes(staged.vault):
         for name in _names(new) - _names(old):
             staged.write(staged.vault.private / digest(name), b"private\n")
+
+
+def _is_excluded(vault: Vault, binding: Binding) -> bool:
+    """Tell whether `exclude` covers each of a project's folders on this machine. One scratch clone is not enough."""
+    folders, excludes = binding.roots or binding.worktrees, vault.settings.excludes
+    return any(map(excludes, folders)) and all(map(excludes, [*filter(os.path.isdir, folders)] or folders))
 
 
 def _reasons(vault: Vault, known: dict[str, Binding], hashes: set[str] | None = None) -> dict[str, str]:

@@ -27,6 +27,7 @@ class Proposal(Struct, frozen=True, rename="camel"):
     origin: str = ""  # The project whose words it quotes, where its operations do not show that.
     reworded: bool = False  # By a person, whose words a later finding must not replace.
     failed_in: int = 0  # Of a lesson, the number of sessions in which its failure was seen.
+    sessions: tuple[str, ...] = ()  # The archive's keys of the sessions that it quotes without citing them.
 
     @property
     def lapsed(self) -> bool:
@@ -35,6 +36,12 @@ class Proposal(Struct, frozen=True, rename="camel"):
     @property
     def citations(self) -> list[Citation]:
         return [evidence.citation for each in self.operations if isinstance(each, Save) for evidence in each.evidence]
+
+    @property
+    def session_keys(self) -> set[str]:
+        """The archive's keys of all the sessions whose words it holds."""
+        evidence = (one for each in self.operations if isinstance(each, Save) for one in each.evidence)
+        return {*self.sessions, *(str(each.excerpt.get("key", "")) for each in evidence)} - {""}
 
     @property
     def folder(self) -> str:

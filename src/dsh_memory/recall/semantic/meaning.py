@@ -16,6 +16,7 @@ from ...language.terms import has_cjk
 from ...state import forget, kinds
 from ...vault import privacy
 from ...vault.layout import Vault
+from ...vault.memory import fold
 from ..rows import Row
 from ..sources import RowSource
 from ..view import View
@@ -62,7 +63,7 @@ class Meaning:
         self._lock = kinds.LOCKS.within(vault.settings.state_path) / "vectors.lock"
 
     def may_see(self, project: str) -> bool:
-        return not (self._model.is_remote and project and privacy.is_private(self._vault, project))
+        return not (self._model.is_remote and project and fold(project) in privacy.withheld(self._vault))
 
     def update(
         self, sources: Sequence[RowSource], track: Callable[[Sequence[Any]], Iterable[Any]], most: int | None
