@@ -5,9 +5,10 @@ import json
 import pytest
 
 from support.disk import holding
-from support.logs import assistant
+from support.logs import assistant, shell
 
 SAID = "Never mention the Zanzibar merger."
+NOT_FOUND = "zsh: command not found: python"
 
 
 @pytest.fixture
@@ -188,3 +189,44 @@ def test_undoing_a_run_says_only_what_it_took_back(cli, logs):
     run = cli.json("history")[0]["id"]
     cli("approve", proposal)
     assert "nothing was undone" in cli("undo", run, code=1).stderr
+
+
+def fail(logs, folder, script):
+    return logs("Go.", shell(f"python {script}", NOT_FOUND, 127), shell(f"python3 {script}"), cwd=str(folder))
+
+
+def test_a_purge_leaves_a_lesson_that_other_sessions_bear_out(cli, home, vault, logs, blog):
+    cli("learn", fail(logs, blog[1], "zanzibar.py"), *(fail(logs, home / "shop", "a.py") for _ in range(2)))
+    [name] = cli.json("approve", "--all")["saved"]
+    assert cli.json("purge", "--project", "blog", "--yes")["trimmed"] == [f"_user/{name}"]
+    assert cli.json("expand", name)["state"] == "verified"
+    assert holding(vault, "zanzibar") + holding(home / ".local", "zanzibar") == []
+
+
+def test_a_purged_lesson_leaves_the_same_error_in_other_projects(cli, home, vault, logs, blog):
+    cli("learn", *(fail(logs, blog[1], "zanzibar.py") for _ in range(3)))
+    [name] = cli.json("approve", "--all")["saved"]
+    cli("learn", own := fail(logs, home / "shop", "a.py"))
+    assert cli.json("purge", "--project", "blog", "--yes")["memories"] == [f"_user/{name}"]
+    assert NOT_FOUND in "".join(archived(cli, own))
+    assert holding(vault, "zanzibar") + holding(home / ".local", "zanzibar") == []
+
+
+@pytest.mark.parametrize("purged", range(3))
+def test_a_purge_leaves_a_request_that_other_sessions_made_in_the_same_words(cli, logs, purged):
+    said = [logs("Please add a test for it") for _ in range(3)]
+    cli("learn", *said)
+    [name] = cli.json("approve", "--all")["saved"]
+    assert cli.json("purge", "--session", said[purged].header["id"], "--yes")["trimmed"] == [f"shop/{name}"]
+    assert archived(cli, said[purged - 1]) == ["Please add a test for it"]
+
+
+def test_a_purge_takes_a_lesson_that_names_what_only_the_purged_session_ran(cli, home, vault, logs):
+    error = "grep: invalid option -- P"
+    said = [logs("Go.", shell(f"grep -P x {each}", error, 2), shell(f"grep -E x {each}")) for each in ("elk", "yak")]
+    cli("learn", *said)
+    cli("approve", "--all")
+    [memory] = cli.json("list")
+    word, log = next(pair for pair in zip(("x elk", "x yak"), said, strict=True) if pair[0] in memory["body"])
+    cli("purge", "--session", log.header["id"], "--yes")
+    assert holding(vault, word) + holding(home / ".local", word) == []

@@ -81,7 +81,7 @@ def test_after_a_purge_the_word_is_in_no_file_of_ours(cli, client, home, vault, 
     preview = cli.json("purge", "--project", "client")
     assert (preview["done"], preview["sessions"], "client/account" in preview["memories"]) == (
         False,
-        ["c0", "c1", "c2"],
+        ["c0", "c1", "c2", "unread"],
         True,
     )
     assert holding(vault, WORD)
@@ -113,3 +113,12 @@ def test_retention_trims_the_archive_and_keeps_excerpts(cli, config, home, logs)
     old.path.unlink()
     assert (holding(home / ".local", WORD), cli.found("invoices")) == ([], ["Look at the invoices."])
     assert cli.json("expand", name)["events"][0]["text"] == "Never deploy on Fridays."
+
+
+def test_purging_one_session_takes_a_proposed_rule_that_quotes_it(cli, home, vault, logs):
+    for name, more in (("a", f" {WORD}"), ("b", ""), ("c", "")):
+        logs("Go.", assistant("Done."), f"No, that's wrong. Don't use moment for dates.{more}", id=name)
+    cli("review", "--propose")
+    assert any(WORD in each["reason"] for each in cli.json("inbox"))
+    cli("purge", "--session", "a", "--yes")
+    assert holding(vault, WORD) == []

@@ -187,3 +187,8 @@ def test_a_layout_that_is_not_known_is_reported(cli, database, change, reason):
     database.run(change)
     database.run("PRAGMA wal_checkpoint")
     assert reason in learn(cli)["skipped"][0]["reason"]
+
+
+def test_a_purge_names_the_database_as_what_stays(cli, database):
+    database.add("user", RULE)
+    assert f"the host's log {database.path}" in cli.json("purge", "--session", database.id, "--yes")["survives"]

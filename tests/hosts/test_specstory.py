@@ -259,3 +259,10 @@ def test_a_history_that_cannot_be_read_is_reported(cli, history, data, why):
     history().write_bytes(data)
     [skipped] = cli.json("learn", ".specstory/history")["skipped"]
     assert why in skipped["reason"]
+
+
+def test_a_purge_from_another_folder_covers_a_history_that_was_never_read(cli, home, history):
+    cli("remember", "Text")
+    history(header(), user(RULE))
+    assert cli.json("purge", "--project", "shop", "--cwd", home / "blog", "--yes")["sessions"] == [ID]
+    assert cli.json("learn", "--since", "2020-01-01")["proposed"] == []

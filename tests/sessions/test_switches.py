@@ -127,3 +127,11 @@ def test_what_belongs_to_an_excluded_repository_is_excluded_wherever_it_lies(hom
     git(home / "clients/bare.git", "worktree", "add", home / "bare-fix")
     folders = repository(home / "fix/vendor/lib"), home / "bare-fix", repository(home / "own")
     assert [excludes("~/clients", each) for each in folders] == [True, True, False]
+
+
+def test_many_excluded_logs_get_one_line(cli, logs, config):
+    config("exclude = ['~/shop']")
+    for _ in range(11):
+        logs(SAID)
+    [line] = cli("learn").stderr.splitlines()
+    assert line.startswith("Skipped 11 logs, which --json lists: memory is off")

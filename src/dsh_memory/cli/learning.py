@@ -51,8 +51,8 @@ def learn(store: Store, paths: tuple[Path, ...], since: datetime | None, yes: bo
     """
     floor = None if since is None else int(max(since, datetime(1970, 1, 3)).timestamp() * 1000)
     report = learning.learn(store, paths, since=floor, watcher=_Terminal(store, yes), **how)
-    for each in report.skipped:
-        tell(f"Skipped {each.path}: {each.reason}")
+    for line in view.skipped(report):
+        tell(line)
     for each in report.failed:
         tell(f"Failed on {each.path}: {each.reason}. Nothing is lost: run `learn` again.")
     output(as_json, report, view.text(report, dry_run=how["dry_run"]))

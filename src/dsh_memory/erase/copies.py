@@ -35,11 +35,20 @@ _Span = tuple[int, int]
 class Copies:
     """It knows the words of some memories and who else holds them, and can stage their erasure."""
 
-    def __init__(self, versions: Versions, erased: list[Memory], remnants: list[Memory] | None = None) -> None:
-        """`erased` has every version of the memories that go. `remnants` are past wordings of memories that stay."""
+    def __init__(
+        self,
+        versions: Versions,
+        erased: list[Memory],
+        remnants: list[Memory] | None = None,
+        common: Container[str] = (),
+    ) -> None:
+        """`erased` has every version of the memories that go. `remnants` are past wordings of memories that stay.
+
+        `common` are quotes that are not looked for anywhere else.
+        """
         self._versions, self._erased, self._own = versions, erased, {*map(id, erased)}
         said = [*erased, *(remnants or ())]
-        self.words, self.reach = Words(said), Reach(versions, said)
+        self.words, self.reach = Words(said, common), Reach(versions, said)
         self._staying = [each for each in versions.living if id(each) not in self._own]
         # Other memories that hold the same words. They are left as they are, with their history.
         self.holders = [each for each in self._staying if self.words.are_in(each)]

@@ -1,5 +1,6 @@
 """This module erases all that we hold of a project or a session, and says what is not ours to erase."""
 
+import os
 import re
 from pathlib import Path
 
@@ -15,11 +16,14 @@ from ..dispatch import actions as dispatch
 from ..evidence.cite import Excerpt
 from ..evidence.mask import purged_key
 from ..hosts import discovery
+from ..hosts.opencode.database import database_of
+from ..hosts.specstory import files as specstory
+from ..learn.lessons.marks import is_lesson
 from ..learn.run import Run
 from ..sessions.archive import Archive, Record
 from ..state.activity import Activity
-from ..vault import board, lookup, proposals
-from ..vault.decisions import Decision
+from ..vault import board, lookup, marks, proposals
+from ..vault.decisions import Decision, Decisions
 from ..vault.draft import memory_path
 from ..vault.erasure import Erasure
 from ..vault.journal import Change
@@ -28,6 +32,7 @@ from ..vault.memory import Citation, Memory, fold, render
 from ..vault.scope import Scope
 from ..vault.transaction import Transaction
 from . import copies, finish, survivors
+from .borne_out import is_borne_out
 from .copies import Copies
 from .reach import with_joined
 from .versions import Past, Versions, without_what_stays
@@ -50,14 +55,21 @@ def request(project: str | None, session: str | None) -> str:
 
 def purge(scope: Scope, project: str | None, session: str | None, *, apply: bool) -> Purge:
     """Erase a project or a session, or without `apply` only report what would go. Raises NotFound or Busy."""
+    if apply or scope.settings.mode == "on":
+        _archive_everything(scope, project)
     if not apply:
         return _Plan(scope, project, session).report()
-    follow_joins(scope.vault)
-    # A log that has not been read yet would otherwise be learned afterwards.
-    run = Run(Scope(scope.settings, scope.cwd), None)
-    for log in discovery.usual_logs(scope.cwd):
-        run.archive(log)
     return finish.carry_out(scope.vault, "purge", lambda staged: _Plan(scope, project, session).stage(staged), Purge)
+
+
+def _archive_everything(scope: Scope, project: str | None) -> None:
+    """Read every log, since one that has not been read yet would otherwise be learned afterwards."""
+    follow_joins(scope.vault)
+    run, binding = Run(Scope(scope.settings, scope.cwd), None), marks.read_all(scope.vault)[0].get(project or "")
+    folders = filter(os.path.isdir, binding.folders if binding else ())
+    histories = [log for folder in folders for log in specstory.in_project(folder)[0]]
+    for log in dict.fromkeys([*discovery.usual_logs(scope.cwd), *histories]):
+        run.archive(log)
 
 
 class _Plan:
@@ -75,6 +87,7 @@ class _Plan:
         self._add_subagents(everyone)
         # A session may have moved between projects, and two projects may each have a session of one id.
         self._own_ids = self._ids - {each.session.id for each in everyone if each.session.key not in self._keys}
+        self._decisions = Decisions(vault)
         self._gone: list[Memory] = []
         self._trimmed: list[Memory] = []
         self._versions = versions = Versions(vault)
@@ -92,9 +105,8 @@ class _Plan:
 
     def report(self) -> Purge:
         vault = self._vault
-        survives = [
-            f"the host's log {path}" for path in sorted({each.source for each in self.records}) if Path(path).exists()
-        ]
+        logs = {database_of(path) or path for path in (Path(each.source) for each in self.records)}
+        survives = [f"the host's log {path}" for path in sorted(logs) if path.exists()]
         trimmed_ids = {*map(id, self._trimmed)}
         survives += [
             f"the memory {each.folder}/{each.name}, which holds the same words"
@@ -163,7 +175,10 @@ class _Plan:
         alive = {*map(id, versions.of(staying))}
         erased = versions.of([*self._gone, *(each for each in self._past if id(each) not in alive)])
         shed = [each for each in self._past if id(each) in alive]
-        return Copies(versions, erased, without_what_stays(shed, staying))
+        # A lesson quotes commands and errors. Where other sessions have the same, they met them for themselves.
+        lessons = (each for each in (*erased, *shed) if is_lesson(each, self._decisions))
+        common = {citation.quote for each in lessons for citation in each.citations}
+        return Copies(versions, erased, without_what_stays(shed, staying), common)
 
     def _add_subagents(self, everyone: list[Record]) -> None:
         """Add the subagents of the purged sessions, and theirs in turn, since each was told what its parent was."""
@@ -199,7 +214,12 @@ class _Plan:
         """Tell whether a memory must go: it is the project's, or a wording of it came from a purged session."""
         ours = [each for each in memory.citations if self._is_from(each)]
         wordings = {memory.citations[0].rev if memory.citations else 0, *(each.rev + 1 for each in memory.earlier)}
-        return fold(memory.folder) in self._folders or any(each.rev in wordings for each in ours)
+        if fold(memory.folder) in self._folders:
+            return True
+        if not any(each.rev in wordings for each in ours):
+            return False
+        others = [each for each in memory.citations if each.rev in wordings and each not in ours]
+        return not is_borne_out(memory, others, is_lesson=is_lesson(memory, self._decisions))
 
     def _concerns(self, proposal: proposals.Proposal) -> bool:
         return (

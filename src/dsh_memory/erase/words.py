@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import groupby
 from typing import Any
 
@@ -33,11 +33,12 @@ _STRUCTURE = re.compile(
 class Words:
     """It holds everything that some memories say or have said: their quotes, descriptions and bodies."""
 
-    def __init__(self, versions: list[Memory]) -> None:
+    def __init__(self, versions: list[Memory], common: Container[str] = ()) -> None:
+        """Quotes in `common` may have been written by others anywhere, so they are not looked for."""
         self.versions = versions
         citations = (citation for memory in versions for citation in memory.citations)
         self.citations: list[Citation] = [*{(c.message, c.span, c.excerpt): c for c in citations}.values()]
-        texts = {citation.quote for citation in self.citations}
+        texts = {citation.quote for citation in self.citations if citation.quote not in common}
         for memory in versions:
             for wording in memory.wordings:
                 texts |= {wording.description, wording.body, *wording.body.split("\n\n")}
@@ -52,7 +53,7 @@ class Words:
         self._long = re.compile(_WORD_START + anywhere, re.IGNORECASE)
         self._short = re.compile(_any_of(short, space=space) + _CLAUSE_END, re.IGNORECASE)
         self._cited: dict[str, list[Citation]] = {}
-        for citation in (each for each in self.citations if each.message):
+        for citation in (each for each in self.citations if each.message and each.quote not in common):
             self._cited.setdefault(citation.hash, []).append(citation)
 
     def spans(self, text: str) -> list[tuple[int, int]]:

@@ -27,6 +27,18 @@ def text(report: Report, *, dry_run: bool) -> str:
     return "\n".join([*lines, *_findings(report.found)])
 
 
+def skipped(report: Report) -> list[str]:
+    """Name what was skipped. Every log of an excluded or purged project is, in each run, so many get one line."""
+    by_reason: dict[str, list[str]] = {}
+    for each in report.skipped:
+        by_reason.setdefault(each.reason, []).append(each.path)
+    return [
+        f"Skipped {what}: {reason}"
+        for reason, paths in by_reason.items()
+        for what in (paths if len(paths) <= _SHOWN else [f"{len(paths):,} logs, which --json lists"])
+    ]
+
+
 def summary(report: Report) -> str:
     """Say in a line what changed, and then what was proposed."""
     return "\n".join([report.line(), *_findings(report.found)])

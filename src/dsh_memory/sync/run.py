@@ -100,16 +100,19 @@ def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], 
     base = theirs if since == tip else _ours_of(clone.tree(since))
     is_joining = not since or (state.is_joining and since not in state.pushing)
     state = _State(url, state.branch, tip, state.pushing if state.base == tip else [], is_joining, state.versions)
+    deleted = erased.Deleted(vault)
     if since != tip:
         _prepare(vault, clone, base, theirs)
-        _pull(vault, clone, base, theirs, clone.brought_along(since, tip) if since else {*theirs}, state, done)
+        brought = clone.brought_along(since, tip) if since else {*theirs}
+        _pull(vault, clone, base, theirs, brought, deleted, state, done)
     follow_joins(vault)
     with transaction(vault, "sync") as staged:
+        deleted.refresh()
         state.versions.update(blobs := local.tree(vault))
         ours = clone.names_of(blobs)
-        for name in erased.drop_memories(staged, [*(ours.keys() - theirs.keys()), *done.pulled], erased.Deleted(vault)):
+        for name in erased.drop_memories(staged, [*(ours.keys() - theirs.keys()), *done.pulled], deleted):
             ours.pop(name, None)
-        for name in erased.drop_excerpts(staged, ours):
+        for name in erased.drop_excerpts(staged, ours, deleted):
             del ours[name]
         changes, done.skipped = outgoing.changes(vault, ours, theirs)
         state.is_joining &= bool(changes)
@@ -154,7 +157,16 @@ def _prepare(vault: Vault, clone: Clone, base: Tree, theirs: Tree) -> None:
     projects.agree(vault, bindings, {Path(name).stem for name in base if name.startswith(".dsh-memory/projects/")})
 
 
-def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, brought: set[str], state: _State, done: Synced) -> None:
+def _pull(
+    vault: Vault,
+    clone: Clone,
+    base: Tree,
+    theirs: Tree,
+    brought: set[str],
+    deleted: erased.Deleted,
+    state: _State,
+    done: Synced,
+) -> None:
     """Merge the remote's changes into the store. The files in `brought` may be older than ours."""
     names = sorted(filter(local.is_portable, {name for name, _ in base.items() ^ theirs.items()}))
     blobs = clone.read({tree[name] for tree in (base, theirs) for name in names if name in tree})
@@ -164,9 +176,7 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, brought: set[str
 
     # It leaves nothing in the history: an undo would spread to every machine, and keep what another has deleted.
     with transaction(vault, "sync") as staged:
-        deleted = erased.Deleted(
-            vault, [of(theirs, name) or b"" for name in names if name.startswith(".dsh-memory/decisions/")]
-        )
+        deleted.refresh(of(theirs, name) or b"" for name in names if name.startswith(".dsh-memory/decisions/"))
         merger = Merger(lambda name: staged.read(local.path_of(vault, name)) or of(theirs, name), deleted.has)
         merged, is_mixed, outdated = {}, False, set[str]()
         if arrived := {name: of(theirs, name) or b"" for name in brought.intersection(names, theirs)}:
@@ -189,7 +199,7 @@ def _pull(vault: Vault, clone: Clone, base: Tree, theirs: Tree, brought: set[str
             path = local.path_of(vault, name)
             staged.write(path, data and data.replace(b"\n", note_edits.line_end(staged.read(path) or b"").encode()))
         erased.drop_memories(staged, [*merged], deleted)  # At once, so that no kill can leave one in the store.
-        erased.drop_log_lines(staged, [*merged])
+        erased.drop_log_lines(staged, [*merged], deleted)
         if is_mixed:
             with suppress(Error):
                 rule_edits.sync(staged, quietly=True)

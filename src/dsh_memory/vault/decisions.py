@@ -14,6 +14,7 @@ from .layout import Vault, children
 from .memory import Citation
 
 Outcome = Literal["saved", "proposed", "rejected", "lapsed", "undone", "deleted"]
+LOG_LINE = "log line "
 
 
 class Decision(Struct, frozen=True):
@@ -36,7 +37,7 @@ def own_file(vault: Vault) -> Path:
 
 def log_line_key(line: bytes) -> str:
     """Return the key under which it is recorded that a line of a `_distill.log` was masked or removed."""
-    return f"log line {digest(line.strip())}"
+    return f"{LOG_LINE}{digest(line.strip())}"
 
 
 class Decisions:

@@ -49,6 +49,12 @@ def has_newer_sessions(database: Path) -> bool:
         return "session_v2" in tables(connection) and bool(connection.execute("SELECT 1 FROM session_v2").fetchone())
 
 
+def database_of(log: Path) -> Path | None:
+    """Return the database that a log points to, if it is one of our pointers."""
+    pointer = files.read_cache(log, Pointer) if log.is_relative_to(kinds.POINTERS.on_this_machine()) else None
+    return Path(pointer.opencode_database) if pointer else None
+
+
 def pointers(database: Path, session_id: str | None = None) -> list[Path]:
     """Bring the pointers to all sessions, or to one, up to date and return them. Raises sqlite3.Error or OSError."""
     database = database.resolve()  # Or a link to it would give each session a second pointer.
