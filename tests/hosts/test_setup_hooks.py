@@ -71,6 +71,17 @@ def test_setup_adds_only_ours_and_remove_restores_every_byte(cli, home, host, sa
 
 
 @hosts
+@pytest.mark.parametrize("found", [{}, {"Stop": [], "Other": []}])
+def test_what_the_user_had_left_empty_stays(cli, home, host, found):
+    put(home, FILES[host][0], json.dumps({"hooks": found, "model": "x"}, indent=2))
+    put(home, ".claude.json", '{"mcpServers": {}, "projects": {}}')
+    before = settings_of(home, host)
+    cli("setup", host)
+    cli("setup", host, "--remove")
+    assert settings_of(home, host) == before
+
+
+@hosts
 def test_files_that_setup_made_go_again(cli, home, host):
     cli("setup", host)
     assert len(settings_of(home, host)) == 2

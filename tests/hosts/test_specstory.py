@@ -75,6 +75,11 @@ def test_the_person_the_agent_and_its_tools_are_told_apart(history):
     assert [each.time - events(path)[0].time for each in events(path)] == [0, 0, 0, 0, 20 * 60_000]
 
 
+def test_spaces_at_the_ends_of_lines_change_nothing(cli, history):
+    path = history((header() + user(RULE)).replace("\n", "  \n"))
+    assert (cli.json("learn", path)["skipped"], quotes(cli)) == ([], [RULE])
+
+
 def test_the_earliest_format_is_read_wherever_it_lies(cli, history, home):
     listing = "<details>\n  <summary>Listed current directory</summary>\n\n| Name |\n</details>"
     parts = "## SpecStory\n\n## 发版计划 (2025/4/9 15:20:04)\n\n", user("以后提交信息一律用英文。")

@@ -119,7 +119,7 @@ VERSIONS = Kind("versions.json", MACHINE, "The version of each host.", "It has t
 POINTERS = Kind(
     "opencode", MACHINE, "A pointer to each session in OpenCode's database.", "It has its session's time.", NO_WORDS
 )
-MADE_BY_SETUP = Kind("made", MACHINE, "Which of a host's files `setup` made.", _RECORD, NO_WORDS)
+MADE_BY_SETUP = Kind("made", MACHINE, "Which of a host's files and keys `setup` made.", _RECORD, NO_WORDS)
 
 STORE_ID = Kind("id", LOCAL, "The id by which the store and its state folder find each other.", _RECORD, NO_WORDS)
 KEPT_MODES = Kind("modes", LOCAL, "A second record of the sessions' modes.", _RECORD, NO_WORDS)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..hooks import json_edit
-from ..hooks.entries import MODULE, SERVER, Edit, member, parsed, pruned
+from ..hooks.entries import MODULE, SERVER, Edit, Kept, member, parsed, pruned
 from ..hooks.installer import HookInstaller
 from .record import HOST
 
@@ -25,10 +25,11 @@ class ClaudeInstaller(HookInstaller):
         return folder / ".claude.json", _with_server
 
 
-def _with_server(text: str, wanted: bool) -> str:
+def _with_server(text: str, wanted: bool, kept: Kept) -> str:
     ours = {"type": "stdio", "command": sys.executable, "args": [*MODULE, "mcp"]}
     found = member(member(parsed(text), "mcpServers", dict), SERVER, dict)
     if wanted and ours.items() <= found.items():
         return text
-    text = pruned(text, ["mcpServers", SERVER]) if SERVER in member(parsed(text), "mcpServers", dict) else text
+    if SERVER in member(parsed(text), "mcpServers", dict):
+        text = pruned(text, ["mcpServers", SERVER], kept)
     return json_edit.add(text or "{}\n", ["mcpServers", SERVER], found | ours) if wanted else text

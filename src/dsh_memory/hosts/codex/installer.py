@@ -11,7 +11,7 @@ from typing import Any
 
 from ...base.errors import Unreadable
 from ..hooks import windows_command
-from ..hooks.entries import MODULE, SERVER, Edit, member, our_hooks
+from ..hooks.entries import MODULE, SERVER, Edit, Kept, member, our_hooks
 from ..hooks.installer import HookInstaller, read
 from .record import HOST
 
@@ -58,7 +58,7 @@ class CodexInstaller(HookInstaller):
         return True
 
 
-def _with_config(text: str, wanted: bool) -> str:
+def _with_config(text: str, wanted: bool, _: Kept) -> str:
     line = _GRACE + ("\r\n" if "\r\n" in text else "\n")
     rest = _with_server(text.replace(line, ""), wanted)
     if rest == text.replace(line, "") and wanted and line in text:

@@ -9,7 +9,9 @@ from ...base.errors import Unreadable
 from . import json_edit
 
 SERVER = "dsh-memory"
-Edit = Callable[[str, bool], str]  # Takes a file's text and whether we should be in it, and returns the new text.
+Kept = list[list[str]]  # The places of a file's objects and lists that were there, empty, before `setup` filled them.
+# Takes a file's text, whether we should be in it, and what is to be kept. It returns the new text.
+Edit = Callable[[str, bool, Kept], str]
 
 # -P keeps the project's own files from being imported in place of ours.
 MODULE = ["-P", "-m", "dsh_memory"]
@@ -32,14 +34,14 @@ def our_hooks(text: str) -> Iterator[tuple[str, int, int, Any]]:
                     yield event, number, position, handler
 
 
-def with_hooks(text: str, handlers: dict[str, dict[str, Any]]) -> str:
+def with_hooks(text: str, handlers: dict[str, dict[str, Any]], kept: Kept) -> str:
     """Return a hooks file in which ours are just these, one to an event. One that is right already stays as it is."""
     right = {**handlers}
     for event, number, position, handler in reversed([*our_hooks(text)]):
         if right.get(event) == handler:
             del right[event]
         else:
-            text = pruned(text, ["hooks", event, number, "hooks", position])
+            text = pruned(text, ["hooks", event, number, "hooks", position], kept)
     for event, handler in right.items():
         groups = member(member(parsed(text), "hooks", dict), event, list)
         # Ours goes last, since Codex knows the user's own hooks by their places.
@@ -47,13 +49,22 @@ def with_hooks(text: str, handlers: dict[str, dict[str, Any]]) -> str:
     return text
 
 
-def pruned(text: str, place: list[str | int]) -> str:
+def empty_holders(text: str) -> Kept:
+    """Return the places in a JSON text at which we may add something, and which have an empty object or list."""
+    found = parsed(text)
+    hooks = found["hooks"] if isinstance(found.get("hooks"), dict) else {}
+    outer = [[key] for key in ("hooks", "mcpServers") if found.get(key) == {}]
+    return outer + [["hooks", event] for event, groups in hooks.items() if groups == []]
+
+
+def pruned(text: str, place: list[str | int], kept: Kept) -> str:
     """Return a JSON text without the value at a place, and without whatever was there only to hold it."""
     while len(place) > 1:
         holder: Any = parsed(text)
         for key in place[:-1]:
             holder = holder[key]
-        if len(holder) > 1 and not (place[-1] == "hooks" and isinstance(place[-2], int)):
+        is_group = place[-1] == "hooks" and isinstance(place[-2], int)
+        if place[:-1] in kept or (len(holder) > 1 and not is_group):
             break
         place = place[:-1]
     return json_edit.remove(text, place)

@@ -16,7 +16,7 @@ from ...vault import diffs
 from ..host import Host
 from ..installer import HostStatus, Step
 from . import entries
-from .entries import Edit
+from .entries import Edit, Kept
 
 _RECENT = 7 * 86_400_000  # Milliseconds for which a hook's failure is reported.
 
@@ -84,6 +84,7 @@ class HookInstaller(ABC):
                     yield Step(diffs.unified(old or None, new, str(path)))
                 else:
                     _write(path, old, new)
+                    _note_empty_holders(path, old if wanted else None)
         except (Error, OSError) as error:
             yield Step(f"{title}: {error}", failed=True)
             return
@@ -101,19 +102,19 @@ class HookInstaller(ABC):
         for path, edit in ((self.hooks_file, self._with_hooks), self.server_edit()):
             old = read(path)
             try:
-                new = edit(old if old.strip() else "", wanted)
+                new = edit(old if old.strip() else "", wanted, _kept(path))
             except Unreadable as error:
                 raise Unreadable(f"{path} was left alone, because {error}; mend it, and run setup again") from None
             if new.strip() != old.strip():
                 found[path] = old, new
         return found
 
-    def _with_hooks(self, text: str, wanted: bool) -> str:
+    def _with_hooks(self, text: str, wanted: bool, kept: Kept) -> str:
         handlers = {}
         for event in self._events:
             start = entries.QUICKLY if event in self.tool_events else entries.MODULE
             handlers[event] = self.handler([*start, "hook", self._host.name], 3 if event == "SessionEnd" else 10)
-        return entries.with_hooks(text, handlers if wanted else {})
+        return entries.with_hooks(text, handlers if wanted else {}, kept)
 
 
 def last_runs(host: Host, events: Sequence[str]) -> tuple[HostStatus, list[str]]:
@@ -149,6 +150,22 @@ def _failure(host: str, event: str, subject: str) -> list[str]:
 
 def read(path: Path) -> str:
     return files.decode(files.read_bytes(path) or b"", path)
+
+
+def _kept(path: Path) -> Kept:
+    return files.read_cache(_kept_path(path), Kept) or []
+
+
+def _kept_path(path: Path) -> Path:
+    return kinds.MADE_BY_SETUP.on_this_machine() / digest(str(path), "kept")
+
+
+def _note_empty_holders(path: Path, old: str | None) -> None:
+    """Record what a file's `old` text had empty, so that `--remove` leaves it there. None says that we have left."""
+    if old is None:
+        files.unlink(_kept_path(path))
+    elif path.suffix == ".json" and (found := entries.empty_holders(old.strip())):
+        files.write_cache(_kept_path(path), _kept(path) + found)
 
 
 def _write(path: Path, old: str, new: str) -> None:

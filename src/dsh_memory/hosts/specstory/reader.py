@@ -20,7 +20,7 @@ from .markdown import USER
 MAX_SIZE = 64 << 20
 _MAX_BROKEN = 4
 
-_TITLE_OR_COMMENT = re.compile(r"(?m)^(?:#+ .*|<!--.*-->|---)$")
+_TITLE_OR_COMMENT = re.compile(r"(?m)^(?:#+ .*|<!--.*-->|---)[ \t]*$")
 # Cursor and Copilot send these as if they were prompts. Copilot's buttons are in the editor's language.
 _CANNED = re.compile(
     r"@\w+ (?:(?:Try Again|重试|重試)\Z|(?:Continue|Enable|继续|繼續): \")|For the code present, we get this error:"
