@@ -110,6 +110,13 @@ def test_one_id_in_two_projects_is_two_sessions(cli, home):
     assert (cli.descriptions(), cli.descriptions("--cwd", home / "blog")) == ([RULE], ["Never publish on Mondays."])
 
 
+def test_a_log_that_has_no_prompt_yet_is_not_reported(cli, home):
+    log = Log(home).say("You are an assistant.", "system")
+    log.add("message", message={"role": "bashExecution", "output": "a"})
+    assert cli.json("learn", log.path)["skipped"] == []
+    assert "unrecognised" in cli.json("learn", log.say(RULE, "person").path)["skipped"][0]["reason"]
+
+
 def test_a_newer_format_is_reported(cli, home):
     assert "format 4" in cli.json("learn", Log(home, version=4).say(RULE).path)["skipped"][0]["reason"]
 

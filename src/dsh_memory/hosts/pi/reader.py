@@ -17,6 +17,7 @@ from ..hooks.entries import SERVER
 from .record import HOST
 
 _NEWEST_FORMAT = 3
+_HOSTS_ROLES = ("system", "custom", "bashExecution")
 _UUID = re.compile(r"[0-9a-f-]{36}")
 # Pi puts a skill's text or the files of the command line before the person's words, and notes on images after them.
 _INSERTED = re.compile(
@@ -99,7 +100,8 @@ class PiReader:
                 position.pass_over(f"line {position.rows} has an unknown shape and was passed over")
             if row:
                 self._note(row)
-                is_strange |= not position.seq and not row.type.startswith("custom") and has_words(line)
+                is_hosts = row.type.startswith("custom") or (message and message.role in _HOSTS_ROLES)
+                is_strange |= not (position.seq or is_hosts) and has_words(line)
             if row and message:
                 position.copying = epoch(row.timestamp) < self._forked_at
                 for event in self._events(row, message):
