@@ -76,6 +76,9 @@ def test_routine_orders_and_tasks_are_not_preferences(cli, logs):
         ["wrap lines at 80", "wrap lines at 100", "wrap lines at 120"],
         ["把注释改成中文", "把提交信息改成中文", "把报告改成中文"],
         ["don't commit", "don't amend commits", "don't squash commits"],
+        ["give me a draft PR title", "can you give me a draft PR title?", "please give me a draft PR title"],
+        ["update the changelog", "add it to the changelog", "is the changelog long?"],
+        ["make the bot create signed commits", "create signed commits", "make sure they are signed commits"],
     ],
 )
 def test_requests_that_differ_are_not_counted_together(cli, say, messages):

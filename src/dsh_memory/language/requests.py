@@ -164,7 +164,7 @@ def _form(clause: str, *, is_question: bool = False, is_correction: bool = False
     if LEXICON["left undone"].search(plain) or LEXICON["done wrongly"].search(plain):
         return "complaint"
     if is_question and not LEXICON["asks politely"].search(plain):
-        return "remark"
+        return None  # To ask about something is not to ask for it.
     if LEXICON["rule of order"].search(plain):
         return "rule"
     if LEXICON["looks or mends"].search(plain):

@@ -4,7 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
-from ...language.requests import Claims, Request, is_same_request, names_a_practice, refines_a_routine, weight
+from ...language.requests import (
+    Claims,
+    Request,
+    is_routine,
+    is_same_request,
+    names_a_practice,
+    refines_a_routine,
+    weight,
+)
 from ...language.sentences import overlap
 
 REPEATS = 3  # Sessions. Three requests in one are a single struggle.
@@ -97,10 +105,12 @@ class Mentions:
         # The names of a project's own parts turn up in all sorts of tasks. A preference has a word of its own.
         if not any(2 * len([*_making({claim}, alike)]) >= self._uses[claim.lstrip("!")] for claim in core):
             return False
-        # The fewer words they have in common, the more it takes.
-        enough = max(1 if weight(core) >= 2 else 2, sessions(mentions) / 3)
-        are_all_requests = all(each.request.form != "remark" for each in mentions)
-        return sessions(insisting) >= enough or (refines_a_routine(core) and are_all_requests)
+        # The fewer words of their own they have in common, the more it takes.
+        own = frozenset(claim for claim in core if not is_routine(frozenset({claim})))
+        enough = max(1 if weight(own) >= 2 else 2, sessions(mentions) / 3)
+        # An order with further words, such as "sign the commits of the bot", is about the work at hand.
+        plain = (each for each in mentions if each.request.form != "remark" and is_routine(each.request.claims - core))
+        return sessions(insisting) >= enough or (refines_a_routine(core) and sessions(plain) >= REPEATS)
 
     def _asking(self, claims: Claims) -> list[Mention]:
         mentions = (mention for each in self._like(claims) for mention in self._by_claims[each])

@@ -14,7 +14,7 @@ from ...vault.layout import Vault
 from ..cursor import NEVER, Cursors
 from .groups import Mention
 
-_VERSION = 2  # Raise it when the same words would give other requests.
+_VERSION = 3  # Raise it when the same words would give other requests.
 _LONG = 200  # Characters. A prompt of this length is not typed twice.
 
 
