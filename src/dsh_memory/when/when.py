@@ -40,7 +40,8 @@ class When(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unkno
 
     def in_words(self) -> str:
         """Describe the occasion so that it can follow the word "when"."""
-        parts = [f"a command runs {_listed((self.command,))}"] if self.command else []
+        runs = "any command runs" if self.command == "*" else f"a command runs {_listed((self.command,))}"
+        parts = [runs] if self.command else []
         if self.having:
             parts[0] += f" with {_listed(self.having, 'and')}"
         if self.unquoted:
@@ -65,4 +66,4 @@ def _check_shape(shape: str) -> None:
 
 
 def _listed(words: tuple[str, ...], joiner: str = "or") -> str:
-    return f" {joiner} ".join(f"`{one_line(word)}`" for word in words)
+    return f" {joiner} ".join(f"`{one_line(word) or chr(39) * 2}`" for word in words)

@@ -8,7 +8,7 @@ import pytest
 from dsh_memory.learn.lessons import wording
 from dsh_memory.learn.lessons.causes import causes
 from dsh_memory.learn.lessons.findings import uses_in
-from dsh_memory.learn.lessons.occasions import when_for
+from dsh_memory.learn.lessons.occasions import is_occasional, when_for
 from dsh_memory.learn.lessons.past import Past, Seen
 from dsh_memory.sessions.outcomes import judged
 from dsh_memory.sessions.session import Event, Session
@@ -16,6 +16,7 @@ from dsh_memory.when.calls import Call
 from dsh_memory.when.match import matches
 
 EDIT = "(an edit)"
+SAID = "(the person says) "
 MACHINE, PROJECT = True, False
 NO_TERM = "rg : 无法将“rg”项识别为 cmdlet、函数、脚本文件或可运行程序的名称。\n所在位置 行:1 字符: 1\n+ rg cart src"
 NO_AND = "所在位置 行:1 字符: 8\n+ cd web && npm test\n+        ~~\n标记“&&”不是此版本中的有效语句分隔符。\n    + CategoryInfo : ParserError"
@@ -32,6 +33,9 @@ def lessons(*calls, tool="Bash", sessions=3):
     for number in range(sessions):
         events = []
         for call in calls:
+            if isinstance(call, str) and call.startswith(SAID):
+                events.append(Event(len(events), "human", call.removeprefix(SAID)))
+                continue
             command, output, code = (call, "done", 0) if isinstance(call, str) else (*call, 1)[:3]
             name, used = f"c{len(events)}", "Edit" if call == EDIT else tool
             events.append(Event(len(events), "tool", json.dumps({"command": command}), name, tool=used, call=True))
@@ -110,6 +114,13 @@ LEARNED = [
     ("cd D:\\work\\shop && ls", "bash: line 1: cd: D:workshop: No such file or directory", "cd /d/work/shop && ls", "`cd /d/work/shop`", MACHINE),
     ("python3 a.py", "'python3' 不是内部或外部命令，也不是可运行的程序\n或批处理文件。", "py a.py", "`py` worked", MACHINE),
     ("python a.py", "UnicodeEncodeError: 'gbk' codec can't encode character", "PYTHONUTF8=1 python a.py", "`PYTHONUTF8=1` set", PROJECT),
+    ("pytest tests -q", NO_YAML, "PYTHONPATH=. pytest tests -v", "`PYTHONPATH=.` set", PROJECT),
+    ("go test ./...", "directory prefix . does not contain main module", "cd api && go test -v ./...", "folder `api`", PROJECT),
+    ("cargo build", "error: linker `cc` not found\nerror: could not compile `a`", 'RUSTFLAGS="-C linker=clang" cargo build', '`RUSTFLAGS="-C linker=clang"` set', PROJECT),
+    ("go test ./e2e/", "build constraints exclude all Go files\nFAIL\te2e [setup failed]", "go test -tags e2e ./e2e/", "“build constraints", PROJECT),
+    ("npm test -- --bail", "throw new Error(`Unknown option`);\nError: Unknown option `--bail`", "npm test", "without it", PROJECT),
+    ("go mod download", "dial tcp: i/o timeout", "GOPROXY=https://mirror.test go mod download", "`GOPROXY=", PROJECT),
+    ("git pull", "hint: pass --rebase or --ff-only\nfatal: divergent branches", "git pull --rebase", "`--rebase` added", PROJECT),
 ]  # fmt: skip
 IN_POWERSHELL = [
     ("rg cart src", NO_TERM, "Select-String -Pattern cart -Path src", "`Select-String` worked", MACHINE),
@@ -118,6 +129,9 @@ IN_POWERSHELL = [
     ("npm test", "npm : 无法加载文件 C:\\node\\npm.ps1，因为在此系统上禁止运行脚本。", "npm.cmd test", "`npm.cmd` worked", MACHINE),
     ("gradlew build", NO_TERM.replace("rg", "gradlew"), ".\\gradlew.bat build", "`.\\gradlew.bat` worked", PROJECT),
     ("CI=1 npm test", NO_TERM.replace("rg", "CI=1"), "$env:CI='1'; npm test", "`$env:NAME", MACHINE),
+    ("git log | head -5", NO_TERM.replace("rg", "head"), "git log | Select-Object -First 5", "`Select-Object -First 5`", MACHINE),
+    ("rg cart src", NO_TERM, "Get-ChildItem -Recurse src | Select-String cart", "`Select-String` worked", MACHINE),
+    ("python a.py", "UnicodeEncodeError: can't encode", "$env:PYTHONUTF8='1'; python a.py", "`PYTHONUTF8=1` set", PROJECT),
 ]  # fmt: skip
 
 
@@ -188,12 +202,72 @@ SILENT = {
     "a folder is made": [("cd out", "cd: no such file or directory: out"), "mkdir out", "cd /shop/out"],
     "a log speaks of errors": [("cat a.log | tail", "Error: python not found", 0), "bat a.log"],
     "it passes on a second try": [("npm install", "npm error network ETIMEDOUT"), "npm install", "pnpm install"],
+    "the network is back": [("pip install a", "ERROR: HTTP error 503"), "pip3 install a"],
+    "the network is back, in Chinese": [("npm ci", "错误：连接超时"), "npm ci --prefer-online"],
+    "a server has been started": [("docker compose up", "Cannot connect to the daemon"), "docker compose up -d"],
+    "a port is free again": [("npm start", "Error: address already in use"), "PORT=3001 npm start"],
+    "the person has logged in": [("gh pr list", "error: no login"), SAID + "done, go on", "gh pr list --limit 9"],
+    "a module has been installed": [("python a.py", NO_YAML), "pip install pyyaml", "python3 a.py"],
+    "it was installed in a line that failed": [("python a.py", NO_YAML), ("pip install pyyaml && nox", "nox: not found"), "python3 a.py"],
+    "a script has run": [("go vet", "error: no files"), "./assets.sh", "go vet -mod=mod"],
+    "a script has mended the code": [("node a.js", "TypeError: x"), "python -c \"open('a.js', 'w')\"", "bun a.js"],
+    "the code has been formatted": [("make lint", "make: *** [lint] Error 1"), "cargo fmt", "make lint -j4"],
+    "the folder is another one too": [("npm test", NO_PACKAGE), "cd web && pnpm test"],
+    "a variable is set too": [("python a.py", NO_YAML), "PYTHONPATH=lib python3 a.py"],
+    "the file is another one too": [("python old/a.py", "SyntaxError: invalid syntax"), "python3 new/a.py"],
+    "the file is found elsewhere": [("grep x a.py", "grep: a.py: No such file or directory"), "rg x lib/a.py"],
+    "only more is printed": [("cargo run", "Error: WouldBlock"), "RUST_BACKTRACE=1 cargo run"],
+    "a flag gives git another job": [("git checkout a", "error: pathspec 'a' did not match"), "git checkout -b a"],
+    "nothing says what was wrong": [("curl -s shop.test", "", 7), "curl -s --max-time 5 shop.test"],
+    "it is only tried out": [("kubectl apply -f a.yml", "error: no such kind"), "kubectl apply -f a.yml --dry-run=client"],
+    "a question is skipped": [("terraform apply", "Error: cannot ask"), "terraform apply -auto-approve"],
+    "the fix fails in other words behind a pipe": [("mvn test", "[ERROR] No plugin"), ("mvn test -U | tail -1", "[ERROR] [Help 1]", 0)],
+    "the fix's errors are only counted": [NOT_FOUND, ("python -m pytest tests 2>&1 | wc -l", "1", 0)],
+    "the fix's errors are filtered out": [NOT_FOUND, ("python -m pytest tests 2>&1 | grep passed", "", 0)],
+    "the fix runs in the background": [NOT_FOUND, ("python -m pytest tests &", "", 0)],
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("name", SILENT)
 def test_no_lesson_comes_of(name):
     assert [wording.lesson(cause, is_occasional=False) for cause, _ in lessons(*SILENT[name], sessions=4)] == []
+
+
+@pytest.mark.parametrize(
+    ("calls", "words"),
+    [
+        ([("python a.py", NO_YAML), SAID + "use uv here", "uv run python a.py"], "`uv run python` worked"),
+        ([("pytest", NO_YAML), ("PYTHONPATH=. pytest", FAILING), EDIT, "PYTHONPATH=. pytest"], "`PYTHONPATH=.` set"),
+        ([("npm run seed", "Error: ECONNREFUSED"), "docker compose up -d", "npm run seed"], "after `docker compose up"),
+        ([("tsc", "sh: tsc: not found"), ("npx tsc 2>&1 | tail", "", 0)], "`npx tsc` ran without an error"),
+    ],
+    ids=["the person names it", "the tests then find fault", "a server is started", "a silent pass behind a pipe"],
+)
+def test_a_fix_is_still_one_when(calls, words):
+    [(cause, _)] = lessons(*calls)
+    assert words in wording.lesson(cause, is_occasional=False)[0]
+
+
+@pytest.mark.parametrize(
+    ("failing", "error", "working"),
+    [
+        ("npm test", "npm : 无法加载文件 npm.ps1，因为禁止运行脚本。", "npm.cmd test"),
+        ("gh pr list", "error: bad credentials for this host", "env -u GH_TOKEN gh pr list"),
+    ],
+)
+def test_a_fix_that_no_shape_tells_from_the_failing_form_waits_for_the_error(failing, error, working):
+    [(cause, when)] = lessons((failing, error), working)
+    assert when.error and not is_occasional(cause, when)
+
+
+def test_a_program_that_lacks_another_is_not_called_missing():
+    assert lessons(("make build", "make: protoc: command not found", 2), sessions=5) == []
+
+
+@pytest.mark.parametrize(("then", "is_told"), [("git status", False), ("rsync assets out", True)])
+def test_what_came_next_is_told_only_if_it_has_to_do_with_the_job(then, is_told):
+    [(cause, _)] = lessons(("./dev push assets", "unknown command: push"), then, sessions=5)
+    assert (then in wording.lesson(cause, is_occasional=False)[1]) == is_told
 
 
 def test_one_session_makes_no_lesson_however_often_it_fails():

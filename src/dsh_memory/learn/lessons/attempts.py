@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, Literal
 
 from ...base.text import one_line
@@ -26,9 +27,10 @@ _EDGE = 3  # A hidden failure is looked for in this many lines at each end of an
 class Attempt:
     """An attempt is a shell call with its result."""
 
-    def __init__(self, call: Event, result: Event, session: Session, edits: int) -> None:
+    def __init__(self, call: Event, result: Event, session: Session, edits: int, said: list[str]) -> None:
         self.call, self.result = call, result
-        self.edits = edits  # How often the session's other tools had changed a file before it.
+        self.edits = edits  # How often a file had been changed before it, other than by a step.
+        self.said = said  # What the person has said since the last shell call.
         fields = _fields(call.text)
         is_windows = shell_of(session.host, session.cwd or "") != "posix"
         self.line, self.powershell = _line(fields, (call.tool or "").lower(), is_windows=is_windows)
@@ -54,6 +56,11 @@ class Attempt:
         working = [step for step in self.steps if step.works]
         return [step for step in working if not (step.shows or step.edits)] or working
 
+    @property
+    def done(self) -> list[Step]:
+        """The steps that ran and did not fail."""
+        return self.steps[: self.steps.index(self.suspects[0])] if self.has_failed and self.suspects else self.steps
+
     def names(self, word: str) -> bool:
         """Tell whether the error has a word of the command in it. That holds in any language."""
         if is_flag(word):
@@ -70,6 +77,9 @@ class Attempt:
         """Tell whether the shell could not find a step's program."""
         if not self.names(step.words[0]):
             return False
+        # A script or `make` names itself too when it lacks another program.
+        if (named := LEXICON["missing program"].search(self.error)) and named["name"] != step.words[0]:
+            return False
         is_gone = is_path(step.words[0]) and is_refusal(self.error) and self.is_from_shell
         has_code = (code := _EXIT_CODE.search(self.result.text)) and code[1] in ("127", "9009") and self.is_from_shell
         # These hold in any language, and when the text has been garbled by a code page.
@@ -81,6 +91,8 @@ class Attempt:
         if self.lacks_program(step):
             return step.words[0]
         if not is_refusal(self.error) or self.lacks_file:
+            return ""
+        if (named := LEXICON["missing program"].search(self.error)) and named["name"] not in step.words:
             return ""
         # A subcommand may also follow a script or a flag, as in `python manage.py shell`.
         names = [*filter(is_name, step.operands[:4])] if self.lacks_command and not step.shows else step.subcommands
@@ -134,10 +146,19 @@ class Attempt:
             return "failed" if self.error else "unclear"
         if self._shows_failure(hidden):
             return "hidden"
-        is_muffled = "||" in self.line or re.search(r"2> ?(?:/dev/null|\$null)", self.line)
-        has_doubt = is_muffled or self.error or (not text and any(step.ending == "|" for step in hidden))
+        has_doubt = self.error or self._is_muffled(hidden) or (is_checked and LEXICON["sign of failure"].search(text))
         self.error = ""
         return "unclear" if has_doubt else "passed"
+
+    def _is_muffled(self, hidden: list[Step]) -> bool:
+        """Tell whether an error of some steps might not have reached the output."""
+        if "||" in self.line or re.search(r"2> ?(?:/dev/null|\$null)", self.line):
+            return True
+        is_merged = "2>&1" in self.line or "&>" in self.line
+        filters = {step.name for step in self.steps if step.is_filter} - listed("passing lines on")
+        if filters and (not self.output or (is_merged and filters & listed("counting"))):
+            return True
+        return any(step.ending == "&" or (step.writes and is_merged and not step.is_filter) for step in hidden)
 
     def _error(self) -> str:
         """Return the line that names the cause. In a language that we cannot read, that is one that names a program."""
@@ -145,6 +166,9 @@ class Attempt:
         if not line:  # To find nothing, or to be stopped, is no failure of the command's form.
             code = _EXIT_CODE.search(self.result.text)
             return code[0] if code and int(code[1]) > 2 and not 128 < int(code[1]) < 160 else ""
+        if LEXICON["summing up"].search(line):
+            earlier = [line, *takewhile(lambda each: not LEXICON["summing up"].search(each), self.output)]
+            return one_line(earlier[-1], MAX_LINE)
         if is_error(line):
             return line
         programs = [step.words[0] for step in self.steps if step.works]
@@ -174,9 +198,12 @@ def attempts_of(session: Session, events: Iterable[Event]) -> list[Attempt]:
     waiting: dict[str, Event] = {}
     running: dict[str, Event] = {}  # The calls whose processes have outlasted them, by Codex's number for each.
     edits = 0
+    said: list[str] = []
     for event in events:
         tool = (event.tool or "").lower()
-        if event.call:
+        if event.role == "human":
+            said.append(event.text)
+        elif event.call:
             waiting[event.id] = event
         elif (call := waiting.pop(event.answers, None)) is None:
             continue
@@ -186,8 +213,10 @@ def attempts_of(session: Session, events: Iterable[Event]) -> list[Attempt]:
             first = running.pop(str(_fields(call.text).get("session_id")), None) if tool == POLLING_TOOL else call
             if first and (process := _RUNNING.search(event.text)):
                 running[process[1]] = first
-            elif first and (attempt := Attempt(first, event, session, edits)).steps:
+            elif first and (attempt := Attempt(first, event, session, edits, said)).steps:
                 found.append(attempt)
+                edits += bool(LEXICON["code that writes"].search(attempt.line))
+                said = []
     return sorted(found, key=lambda each: each.call.seq)
 
 

@@ -9,8 +9,9 @@ from ...base.text import BLOCK, one_line
 from ...sessions.session import Event, Session, message_key
 from .attempts import Attempt, Outcome, attempts_of
 from .change import Change
-from .fixes import change_between, goes_round
-from .steps import Step, leaf, root_of
+from .doubts import Retry
+from .fixes import change_between, goes_round, is_repeat
+from .steps import Step, leaf, root_of, spelled
 
 MAX_CALLS = 400  # The last ones of a session.
 MAX_LINE = 400
@@ -66,33 +67,41 @@ def _failure(session: Session, attempts: list[Attempt], number: int) -> Failure 
     if fix:
         fix.note = _note(fix.change, step, attempts[:number], later)
     refused = failed.refused(step)
-    then = _then(failed, later[:_NEXT]) if refused and not fix else ""
-    text = " ".join([*step.variables, step.text])[:MAX_LINE]
+    then = _then(failed, step, later[:_NEXT]) if refused and not fix else ""
     message = message_key(session.id, failed.call)
-    return Failure(text, step.program, failed.error, message, failed.result.seq, refused, fix, then)
+    return Failure(_text(failed, step), step.program, failed.error, message, failed.result.seq, refused, fix, then)
 
 
 def _fix(failed: Attempt, step: Step, later: list[Attempt]) -> Fix | None:
     """Find the first later call that passed and did the job of a failing step."""
-    between: list[Step] = []
-    for attempt in later:
-        if attempt.outcome == "passed":
-            for place, other in enumerate(attempt.steps):
-                done = [*between, *attempt.steps[:place]]
-                was_edited = attempt.edits > failed.edits or any(each.edits for each in done)
-                change = change_between(failed, step, attempt, other)
-                if change is None and (other.sources, other.folder) == (step.sources, step.folder):
-                    # It passed as it was, so whatever helped came before this.
-                    change = _preparation(between)
-                    if change is None or was_edited:
-                        return None
-                if change and _explains(change, done, was_edited=was_edited):
-                    is_round = any(goes_round(failed, each) for each in _ran(change, attempt, later))
-                    text = " ".join([*other.variables, other.text])[:MAX_LINE]
-                    return None if is_round else Fix(change, text, attempt.call.seq, not other.is_hidden)
-        if not attempt.has_failed:
-            between += attempt.steps
+    # These changes let a check run. It found fault with the code, so an edit after that takes nothing from them.
+    borne_out: set[Change] = set()
+    for number, attempt in enumerate(later, 1):
+        for other in attempt.steps if attempt.outcome in ("passed", "work") else ():
+            retry = Retry(failed, step, later[:number], other)
+            change = change_between(failed, step, attempt, other)
+            is_as_it_was = change is None and other.folder == step.folder and is_repeat(failed, step, other)
+            if is_as_it_was:  # Whatever helped came before this.
+                change = _preparation(retry.between)
+            if not (change and (change in borne_out or retry.is_explained_by(change))):
+                if is_as_it_was:
+                    return None
+            elif attempt.outcome == "work":
+                borne_out.add(change)
+            else:
+                ran = later[:number] if change.kind == "preparation" else [attempt]
+                is_round = any(goes_round(failed, each) for each in ran)
+                return None if is_round else Fix(change, _text(attempt, other), attempt.call.seq, not other.is_hidden)
     return None
+
+
+def _text(attempt: Attempt, step: Step) -> str:
+    """Return a step with its variables, as its shell would take it."""
+    if attempt.powershell:
+        variables = ["$env:{}='{}';".format(*each.split("=", 1)) for each in step.variables if "=" in each]
+    else:
+        variables = [*map(spelled, step.variables)]
+    return " ".join([*variables, step.text])[:MAX_LINE]
 
 
 def _preparation(between: list[Step]) -> Change | None:
@@ -101,29 +110,14 @@ def _preparation(between: list[Step]) -> Change | None:
     return Change("preparation", "", done[0].text) if len(done) == 1 and done[0].prepares else None
 
 
-def _ran(change: Change, passed: Attempt, later: list[Attempt]) -> list[Attempt]:
-    """Return the calls that a fix consists of."""
-    return later[: later.index(passed) + 1] if change.kind == "preparation" else [passed]
-
-
-def _explains(change: Change, done: list[Step], *, was_edited: bool) -> bool:
-    """Tell whether a change is why a command passed, and not something else that was done in the meantime."""
-    if change.kind == "path":  # It may have been made in the meantime.
-        return not any(each.edits and leaf(change.old) in map(leaf, each.operands) for each in done)
-    if change.is_named:
-        return True
-    if change.kind in ("addition", "variable", "folder") and any(each.prepares for each in done):
-        return False
-    return not was_edited
-
-
-def _then(failed: Attempt, later: list[Attempt]) -> str:
+def _then(failed: Attempt, step: Step, later: list[Attempt]) -> str:
+    """Return the next command that passed, if it was given something of the failing one's job."""
     for attempt in later:
-        working = [step for step in attempt.steps if step.works and not step.shows]
+        working = [each for each in attempt.steps if each.works and not each.shows]
         if attempt.outcome == "passed" and working and attempt.edits == failed.edits:
             text = working[0].text
             is_fit = not (goes_round(failed, attempt) or BLOCK in text or MARK in text or working[0].edits)
-            return text[:MAX_LINE] if is_fit else ""
+            return text[:MAX_LINE] if is_fit and {*step.job} & {working[0].name, *working[0].job} else ""
     return ""
 
 

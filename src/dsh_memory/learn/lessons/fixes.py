@@ -10,7 +10,7 @@ from ...language.errors import is_refusal
 from .attempts import Attempt
 from .change import Change
 from .programs import are_alike, are_related, other_program
-from .steps import LEXICON, Step, bare, is_flag, is_name, is_path, leaf, listed
+from .steps import LEXICON, Step, bare, is_flag, is_name, is_path, leaf, listed, spelled
 
 _EXPANDED = "[(*?!{"
 
@@ -41,18 +41,29 @@ def _change(failed: Attempt, step: Step, passed: Attempt, other: Step) -> Change
         return None
     if chars := _quoted(failed, step, other):
         return Change("quoting", chars, "", failed.is_from_shell, failed.is_from_shell)
-    if step.words == other.words:
+    if is_repeat(failed, step, other):
         return _same_words(failed, step, passed, other)
     if step.program == other.program and (change := _other_arguments(failed, step, other)):
         return change
     return other_program(failed, step, other)
 
 
+def is_repeat(failed: Attempt, step: Step, other: Step) -> bool:
+    """Tell whether two steps have the same words, apart from those that say how much to print."""
+    return step.words[0] == other.words[0] and _arguments(failed, step) == _arguments(failed, other)
+
+
+def _arguments(failed: Attempt, step: Step) -> list[str]:
+    return [word for word in step.words[1:] if word.partition("=")[0] not in listed("loudness") or failed.names(word)]
+
+
 def _narrows(step: Step, other: Step) -> bool:
     """Tell whether a command may run only some of the tests of another."""
     if step.shows or step.edits:
         return False
-    own = [flag for flag in other.flags if not (flag == "-m" and re.match(r"py|uv", other.name))]
+    # The flags before the program are those of a wrapper.
+    start = other.words.index(step.words[0]) if step.words[0] in other.words else 0
+    own = [word for word in other.words[start:] if not (word == "-m" and re.match(r"py|uv", other.name))]
     return any(LEXICON["narrowing"].search(flag) for flag in own if flag not in step.flags)
 
 
@@ -97,8 +108,8 @@ def _same_words(failed: Attempt, step: Step, passed: Attempt, other: Step) -> Ch
         return Change("joining", "&&", ";" if ";" in passed.line else "", True, True)
     if step.variables and failed.names(step.variables[0]) and "$env:" in passed.line:
         return Change("joining", "NAME=value", "$env:NAME = 'value'", True, True)
-    if added := [each for each in other.variables if each not in step.variables]:
-        return Change("variable", "", " ".join(added))
+    if added := [each for each in other.settings if each not in step.settings]:
+        return Change("variable", "", " ".join(map(spelled, added)))
     here, there = step.folder or failed.workdir, other.folder or passed.workdir
     if leaf(here) != leaf(there) and not step.shows and is_refusal(failed.error):
         return Change("folder", "", there.removeprefix(failed.workdir + "/"))
@@ -108,10 +119,7 @@ def _same_words(failed: Attempt, step: Step, passed: Attempt, other: Step) -> Ch
 
 
 def _other_arguments(failed: Attempt, step: Step, other: Step) -> Change | None:
-    def matters(word: str) -> bool:
-        return word != "--" and (word.partition("=")[0] not in listed("loudness") or failed.names(word))
-
-    own, others = ([*filter(matters, each.words[1:])] for each in (step, other))
+    own, others = ([word for word in _arguments(failed, each) if word != "--"] for each in (step, other))
     removed, added = _without(own, others), _without(others, own)
     named = [word for word in removed if failed.names(word)] if is_refusal(failed.error) else []
     named = named or [word for word in removed if word == failed.refused(step)]

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from ...vault.layout import USER
 from ...when.calls import Call
 from ...when.errors import PARTICULAR
-from ...when.match import matches, matching_command
+from ...when.match import matches, matching_command, words_of
 from ...when.when import When
 from .causes import FIXED_SESSIONS, NAMED_SESSIONS, Case, Cause
 from .change import Change
 from .findings import Use
 from .past import Past, Seen
-from .steps import Step, is_flag, is_path, leaf, root_of, steps_of
+from .steps import LEXICON, Step, common_start, is_flag, is_path, leaf, listed, root_of, steps_of
 
 FAILING_SHARE = 0.6  # Of the sessions that use a form, this share must fail at once for a reminder before the call.
 
@@ -132,6 +132,12 @@ def tells_apart(shape: When, cause: Cause) -> bool:
     return not matches(shape, Call(fix.text, powershell=case.use.powershell))
 
 
+def is_occasional(cause: Cause, when: When) -> bool:
+    """Tell whether a lesson waits for its error because the failing form often passes."""
+    shape = shape_of(cause)
+    return bool(when.error and not cause.is_certain and shape and tells_apart(shape, cause))
+
+
 def _is_own(when: When, use: Use) -> bool:
     """Tell whether it was the command of a `when` that failed, and not another of the same line."""
     return bool(use.failure and matching_command(when, Call(use.failure.text, powershell=use.powershell).commands))
@@ -151,7 +157,7 @@ def _shapes(cause: Cause) -> Iterator[When]:
     """Yield the shapes that a cause's failing commands may have in common, in the order in which they are tried."""
     change, steps = cause.change, [case.step for case in cause.own]
     program = steps[0].program if len({step.program for step in steps}) == 1 else "*"
-    shape = " ".join([_quoted(program), *_common_start(steps)]) if program != "*" else program
+    shape = " ".join([_quoted(program), *common_start(steps)]) if program != "*" else program
     script = steps[0].words[1:2]
     is_scripted = cause.key[0] not in ("program", "path") and all(step.words[1:2] == script for step in steps)
     if shape == program != "*" and is_scripted and script and is_path(script[0]) and not is_flag(script[0]):
@@ -167,10 +173,11 @@ def _shapes(cause: Cause) -> Iterator[When]:
         case "program":
             yield When(shape, unless=_PROBES if shape == program and not cause.is_certain else ())
         case "addition":
-            flags = tuple(flag for flag in steps[0].flags if all(flag in step.flags for step in steps))
-            yield When(shape, having=flags[:2], unless=added or ("",))
+            yield When(shape, having=_common_words(steps, shape)[:2], unless=added or ("",))
         case "variable":
-            yield When(shape, unless=tuple(f"{word.partition('=')[0]}=" for word in change.new.split() if "=" in word))
+            yield When(
+                shape, unless=tuple(f"{word.partition('=')[0]}=" for word in words_of(change.new) if "=" in word)
+            )
         case "quoting":
             chars = "".join(sorted({fix.change.old[0] for _, fix in cause.fixed}))
             yield When("*", unquoted=chars)  # The shell is at fault, whatever it runs.
@@ -207,11 +214,11 @@ def _covering(cause: Cause) -> list[When]:
         return []
 
 
-def _common_start(steps: list[Step]) -> list[str]:
-    """Return the subcommands that all of some steps have."""
-    shared = takewhile(lambda words: len({*words}) == 1, zip(*(step.subcommands for step in steps), strict=False))
-    words = [each[0] for each in shared][:2]
-    return ["-m", *words[:1]] if words and steps[0].words[1] == "-m" else words
+def _common_words(steps: list[Step], shape: str) -> tuple[str, ...]:
+    """Return the paths and flags that all of some steps have, and that may have a part in their failure."""
+    flags = (each for each in steps[0].flags if not (each in listed("loudness") or LEXICON["narrowing"].search(each)))
+    words = dict.fromkeys([*flags, *(each for each in steps[0].operands if "/" in each and each not in shape)])
+    return tuple(word for word in words if all(word in step.words for step in steps))
 
 
 def _common_error(cases: list[Case]) -> str:

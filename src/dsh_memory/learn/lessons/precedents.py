@@ -84,7 +84,7 @@ def _precedent(project: str, when: When, cases: list[Case]) -> Precedent | None:
         return Precedent(project, when, text, "", case.failure.text, case.failure.error, case.failure.refused)
     case, fix = cause.fixed[0]
     change = fix.change
-    said = wording.failed_and_worked(case, fix, " in this way before")
+    said = wording.failed_and_worked(cause, " in this way before")
     text = f"{said}: {wording.code(fix.text)}." if fix.text not in said and not case.step.moves else f"{said}."
     if fix.note and change.kind == "path":  # The other notes quote what a program printed.
         text += f" Also seen then: {fix.note}."

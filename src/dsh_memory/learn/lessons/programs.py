@@ -32,6 +32,8 @@ def other_program(failed: Attempt, step: Step, other: Step) -> Change | None:
     is_same_job = (is_kin or _are_rivals(step.name, other.name)) and has_job and step.job == other.job
     # A program that is missing would have failed at any job.
     is_stand_in = is_kin or (step.subcommands and step.operands == other.operands and is_path(other.words[0]))
+    if step.shows and other.shows and _are_rivals(step.name, other.name):
+        is_stand_in = is_stand_in or (step.is_filter and other.is_filter) or bool({*step.job[:1]} & {*other.job})
     if is_same_job or (is_missing and is_stand_in):
         return _replacement(failed, step, other, is_missing=is_missing)
     return _own_program(step, refused, other) if refused else None
@@ -56,9 +58,8 @@ def _replacement(failed: Attempt, step: Step, other: Step, *, is_missing: bool) 
     is_version |= other.name == "-".join(old)  # As `docker-compose` is of `docker compose`.
     is_own = other.name in ("uv", "poetry", "pipenv", "pdm", "pnpm", "yarn", "bun")  # A repository chooses these.
     is_of_machine = is_installed and not is_own and (is_missing or is_version or step.shows or failed.powershell)
-    return Change(
-        "program", " ".join(old), " ".join(new), is_missing or (step.shows and is_refusal(failed.error)), is_of_machine
-    )
+    is_named = is_missing or (step.shows and is_refusal(failed.error) and not failed.lacks_file)
+    return Change("program", " ".join(old), " ".join(new), is_named, is_of_machine)
 
 
 def _own_program(step: Step, refused: str, other: Step) -> Change | None:

@@ -127,10 +127,7 @@ class LessonProposer:
         assert save is not None
         if save.folder != cause.folder or waiting.failed_in >= len(cause.sessions):
             return
-        if waiting.reworded or (save.when, save.body) == (
-            when,
-            wording.lesson(cause, is_occasional=bool(when.error))[1],
-        ):
+        if waiting.reworded or (save.when, save.body) == (when, _words(cause, when)[1]):
             renewed = replace(waiting, reason=_reason(cause), failed_in=len(cause.sessions), created_at=now())
             self._known.propose(renewed)
         else:
@@ -141,7 +138,7 @@ class LessonProposer:
         evidence = [*evidence_for(self._archive, cause, cited)]
         if not evidence:
             return
-        description, body = wording.lesson(cause, is_occasional=bool(when.error) and not cause.is_certain)
+        description, body = _words(cause, when)
         kind: Type = "user" if cause.folder == USER else "project"
         is_local = cause.is_of_machine or (cause.change and cause.change.names_a_place)
         limits = Limits(machine=machine.this() if is_local else "")
@@ -162,6 +159,10 @@ class LessonProposer:
         self.report.proposed.append(proposal_id)
         if record := self._archive.record(session_key):
             log.add(self._draft.staged, record, SOURCE, log.outcome(Report(proposed=[proposal_id])))
+
+
+def _words(cause: Cause, when: When) -> tuple[str, str]:
+    return wording.lesson(cause, is_occasional=occasions.is_occasional(cause, when))
 
 
 def _reason(cause: Cause) -> str:

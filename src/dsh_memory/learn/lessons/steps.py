@@ -49,7 +49,12 @@ class Step:
     def subcommands(self) -> list[str]:
         """The names that directly follow its program, as in `gh pr diff` or `python -m pytest`."""
         words = [] if self.shows or self.moves or self.name in listed("changing files") else self.words[1:4]
-        return [word for word in takewhile(lambda word: is_name(word) or word == "-m", words) if word != "-m"]
+        return [*takewhile(is_name, words[words[:1] == ["-m"] :])]
+
+    @cached_property
+    def settings(self) -> list[str]:
+        """Its variables, without those that change only how much is printed."""
+        return [each for each in self.variables if not LEXICON["loudness variable"].search(each)]
 
     @cached_property
     def job(self) -> list[str]:
@@ -83,11 +88,18 @@ class Step:
         if self.name == "git":
             return _GIT_SHOWS.isdisjoint(self.operands[:2]) and "submodule" not in self.operands
         is_redirected = self.writes and self.name in ("cat", "echo", "printf")
-        return is_redirected or self.name in listed("changing files") or not {"--fix", "--write"}.isdisjoint(self.flags)
+        is_mending = not {"--fix", "--write", "fmt", "format"}.isdisjoint(self.words[1:])
+        return is_redirected or is_mending or self.name in listed("changing files")
 
     @property
     def prepares(self) -> bool:
         return not (self.edits or self.shows or self.is_idle) and bool(LEXICON["preparing"].search(self.text))
+
+    @property
+    def is_script(self) -> bool:
+        """Whether it runs a file of the project, which may do anything."""
+        is_shell = self.name in ("sh", "bash", "zsh")
+        return not self.is_idle and (self.program.startswith("./") or self.name.endswith((".sh", ".ps1")) or is_shell)
 
     @property
     def changes_path(self) -> bool:
@@ -113,6 +125,8 @@ def steps_of(line: str, *, powershell: bool = False) -> list[Step]:
             exported = [*exported, "".join(word.text for word in words)[5:]]
             continue
         while words and (words[0].text in (*_KEYWORDS, "export", "env") or is_variable(words[0].text)):
+            if [word.text for word in words[:2]] == ["env", "-u"]:
+                break  # It takes a variable away, and so counts as a wrapper.
             word = words.pop(0).text
             own += [word] if is_variable(word) else []
         if len(words) > 1 and words[0].text == "command" and not is_flag(words[1].text):
@@ -131,9 +145,22 @@ def steps_of(line: str, *, powershell: bool = False) -> list[Step]:
     return found
 
 
+def common_start(steps: list[Step]) -> list[str]:
+    """Return the subcommands that all of some steps have."""
+    shared = takewhile(lambda words: len({*words}) == 1, zip(*(step.subcommands for step in steps), strict=False))
+    words = [each[0] for each in shared][:2]
+    return ["-m", *words[:1]] if words and steps[0].words[1] == "-m" else words
+
+
 @cache
 def listed(name: str) -> frozenset[str]:
     return frozenset(LEXICON.words[name])
+
+
+def spelled(variable: str) -> str:
+    """Return NAME=value with the quotes that a value of several words needs."""
+    name, _, value = variable.partition("=")
+    return f'{name}="{value}"' if " " in value and not value.startswith("$(") else variable
 
 
 def is_flag(word: str) -> bool:

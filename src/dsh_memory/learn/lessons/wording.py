@@ -5,8 +5,7 @@ from collections import Counter
 from ...base.text import count, one_line
 from ...language.names import first_words
 from .causes import Case, Cause
-from .findings import Fix
-from .steps import Step, steps_of
+from .steps import Step, common_start, steps_of
 
 NO_FIX = "no fix for it is known"
 
@@ -34,10 +33,13 @@ def head(step: Step) -> str:
     return " ".join(step.sources[: 1 + len(step.subcommands[:2]) + (step.words[1:2] == ["-m"])])
 
 
-def failed_and_worked(case: Case, fix: Fix, where: str) -> str:
+def failed_and_worked(cause: Cause, where: str) -> str:
     """Say in one clause what failed and what worked. `where` follows the word "failed"."""
+    case, fix = cause.fixed[0]
     change, worked = fix.change, "worked" if fix.is_sure else "ran without an error"
     old, new, command = code(change.old), code(change.new), code(head(case.step))
+    if change.kind != "argument":  # What differs from one failure to the next has no part in it.
+        command = code(" ".join([case.step.sources[0], *common_start([each.step for each, _ in cause.fixed])]))
     instead = f"with {new} instead" if change.new else "without it"
     match change.kind:
         case "program" if change.new:
@@ -77,9 +79,11 @@ def lesson(cause: Cause, *, is_occasional: bool) -> tuple[str, str]:
     if cause.change is None:
         return _without_fix(cause, where)
     case, fix = cause.fixed[0]
-    first = failed_and_worked(case, fix, where) + "."
+    first = failed_and_worked(cause, where) + "."
     sentences = [first, _error([each for each, _ in cause.fixed])]
-    if fix.change.kind not in _WITHOUT_EXAMPLE and fix.text not in first and not case.step.moves:
+    # Two programs that show things seldom take the same arguments.
+    needs_example = fix.change.kind not in _WITHOUT_EXAMPLE or (fix.change.kind == "program" and case.step.shows)
+    if needs_example and fix.text not in first and not case.step.moves:
         sentences.append(f"For example: {code(fix.text)}.")
     notes = Counter(note for note, _ in dict.fromkeys((one.note, each.seen.key) for each, one in cause.fixed) if note)
     sentences += [f"Also seen, in {count(times, 'session')}: {note}." for note, times in notes.most_common(1)]
