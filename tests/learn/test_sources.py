@@ -5,6 +5,7 @@ import json
 import pytest
 
 from dsh_memory.base import settings
+from dsh_memory.learn.backlog import Backlog
 from dsh_memory.learn.common import Common
 from dsh_memory.learn.cues import CueSource
 from dsh_memory.learn.cursor import Position
@@ -42,10 +43,11 @@ def test_two_sources_read_one_session_side_by_side(scope, logs):
     run = Run(scope, None)
     [record] = run.archive(logs(RULE, "Releases go out on Tuesdays.").path)
     archive, sources = Archive(scope.settings.state_path), [CueSource(), Releases()]
-    learner = Learner(Common(scope.vault, archive, run.report, dry_run=False, again=False), lambda _: sources)
-    learner.learn(record, 0)
+    common = Common(scope.vault, archive, run.report, dry_run=False, again=False)
+    backlog = Backlog(common, lambda _: sources)
+    Learner(common, backlog).learn(record, 0)
     assert run.report.added == ["never-deploy-fridays", "releases"]
-    assert not learner.has_work(record, 0)
+    assert not backlog.has_work(record, 0)
 
 
 def test_a_cursor_of_the_first_release_is_read(cli, scope, logs, model):

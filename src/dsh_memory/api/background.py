@@ -63,8 +63,8 @@ class Background:
         with self._guard():
             run = self._run(cwd)
             floor = run.setup_time
-            records = [each for each in run.archive(log) if run.learner.has_work(each, floor, unasked=True)]
-            said = [event for each in records for event in run.learner.unlearned(each, floor) if event.role == "human"]
+            records = [each for each in run.archive(log) if run.backlog.has_work(each, floor, unasked=True)]
+            said = [event for each in records for event in run.backlog.unlearned(each, floor) if event.role == "human"]
             enough = sum(tokens(event.text) for event in said) >= ENOUGH_TOKENS
             if said and (self._model is None or enough or any(map(cues.facts, said))):
                 self.finish(log, cwd)

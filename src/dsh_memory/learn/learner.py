@@ -1,6 +1,6 @@
 """Take what is new in one archived session to the store: each source offers facts, and the judge decides on them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 
 from msgspec.structs import replace
@@ -10,12 +10,12 @@ from ..base.errors import Conflict, ModelFailed
 from ..evidence import cite
 from ..language.sentences import overlap
 from ..sessions.archive import Record
-from ..sessions.session import Event
 from ..state import kinds
 from ..state.activity import Activity
 from ..vault import erasure
 from ..vault.memory import Citation
 from . import log, model_corrections
+from .backlog import MAX_FAILURES, Backlog, failures
 from .common import Common
 from .cursor import Cursor, Progress
 from .fact import Fact
@@ -23,36 +23,16 @@ from .report import Skipped
 from .source import Batch, Postponed, Source, Unread
 from .trust import Judge
 
-MAX_FAILURES = 3
-
-SourcesFor = Callable[[Record], Sequence[Source]]
-
 
 class Learner:
     """It learns from one session at a time."""
 
-    def __init__(self, common: Common, sources_for: SourcesFor) -> None:
-        self._common, self._sources_for = common, sources_for
+    def __init__(self, common: Common, backlog: Backlog) -> None:
+        self._common, self._backlog = common, backlog
         self._vault, self._archive, self._report = common.vault, common.archive, common.report
         self._cursors, self._dry_run = common.cursors, common.dry_run
         self._activity = Activity(self._vault.settings.state_path)
         self._since_start = erasure.Guard(self._vault)
-
-    def has_work(self, record: Record, floor: int, *, unasked: bool = False) -> bool:
-        """Tell whether a person has said anything new. With `unasked`, a source that keeps failing is given up."""
-        cursor = self._cursors.get(record, floor)
-        failures = [_failures(cursor.of(source.name), record) for source, _ in self._work(record, cursor)]
-        return record.said_at >= cursor.floor and any(count < MAX_FAILURES or not unasked for count in failures)
-
-    def unlearned(self, record: Record, floor: int) -> Iterator[Event]:
-        """Give the events that some source has yet to read."""
-        parts = [unread for _, unread in self._work(record, self._cursors.get(record, floor))]
-        if parts:
-            yield from (event for _, event in min(parts, key=lambda unread: unread.start).events())
-
-    def estimate(self, record: Record, floor: int) -> int:
-        """Return how many tokens would be sent to a model."""
-        return sum(source.estimate(unread) for source, unread in self._work(record, self._cursors.get(record, floor)))
 
     def learn(self, record: Record, floor: int) -> None:
         """Take each source through what is new in a session. Raises Busy or Conflict."""
@@ -72,7 +52,7 @@ class Learner:
             cursor = self._cursors.get(record, floor)  # Another process may just have moved it.
             taken: list[Citation] = []  # The words that the sources so far have saved or proposed.
             is_finished = True
-            for source, unread in self._work(record, cursor):
+            for source, unread in self._backlog.work(record, cursor):
                 # Not after each batch: one sentence may hold two facts, and the first must not rule out the second.
                 self._common.decisions.refresh()
                 try:
@@ -85,15 +65,6 @@ class Learner:
                     is_finished = False
             if is_finished and not self._dry_run:
                 self._activity.succeed(record.session.key)
-
-    def _work(self, record: Record, cursor: Cursor) -> list[tuple[Source, Unread]]:
-        """List the sources that have not read all that the person said, each with what it has left."""
-        starts = ((source, source.start(cursor)) for source in self._sources_for(record))
-        return [
-            (source, Unread(self._archive, record, start, cursor.floor))
-            for source, start in starts
-            if record.said > start.events
-        ]
 
     def _follow(self, source: Source, unread: Unread, cursor: Cursor, taken: list[Citation]) -> None:
         record, by_others = unread.record, [*taken]
@@ -125,18 +96,13 @@ class Learner:
     def _fail(self, source: Source, record: Record, cursor: Cursor, error: ModelFailed) -> None:
         erasure.check()
         progress = cursor.of(source.name)
-        progress.failures, progress.failed_at = _failures(progress, record) + 1, record.said
+        progress.failures, progress.failed_at = failures(progress, record) + 1, record.said
         self._cursors.save(record, cursor)
         self._report.failed.append(Skipped(record.source, str(error)))
         then = "run `dsh-memory learn`" if progress.failures >= MAX_FAILURES else "it will be tried again"
         self._activity.fail(record.session.key, f"session {record.session.id} was not learned: {error}; {then}")
         with self._common.transactions.next() as known:
             log.add(known.draft.staged, record, source.name, {"error": str(error)})
-
-
-def _failures(progress: Progress, record: Record) -> int:
-    """Count a source's failures since the person last said anything in a session."""
-    return progress.failures if progress.failed_at == record.said else 0
 
 
 def _is_among(fact: Fact, record: Record, citations: Sequence[Citation]) -> bool:

@@ -28,6 +28,7 @@ from ..vault.recognise import Logged
 from ..vault.scope import Scope
 from . import remasking, retention
 from .across import AcrossSessions
+from .backlog import Backlog
 from .common import Common
 from .cues import CueSource
 from .cursor import NEVER
@@ -70,7 +71,8 @@ class Run:
         self._written_at = 0  # When the log that is being read last changed, in epoch nanoseconds.
         self._model_source = ModelSource(scope.vault, model, self.report, dry_run=self._dry_run) if model else None
         self.common = Common(scope.vault, self._archive, self.report, dry_run=self._dry_run, again=again)
-        self.learner = Learner(self.common, self._sources_for)
+        self.backlog = Backlog(self.common, self._sources_for)
+        self._learner = Learner(self.common, self.backlog)
         self._across = AcrossSessions(self.common, self._admits)
 
     @property
@@ -127,15 +129,15 @@ class Run:
             self._across.find_lessons(records, floor)
         except (Busy, Conflict) as error:
             self.report.failed.append(Skipped("the lessons", str(error)))
-        todo = [record for record in records if self.learner.has_work(record, floor, unasked=unasked)]
+        todo = [record for record in records if self.backlog.has_work(record, floor, unasked=unasked)]
         todo.sort(key=lambda record: record.said_at)
-        estimates = (self.learner.estimate(record, floor) for record in todo)
+        estimates = (self.backlog.estimate(record, floor) for record in todo)
         if self._model_source and todo and not watcher.agree(len(todo), lambda: sum(estimates)):
             self.report.waiting += len(todo)
             self._model_source = None  # The cues cost nothing, so they still run.
         for record in watcher.track(todo, "Learning"):
             try:
-                self.learner.learn(record, floor)
+                self._learner.learn(record, floor)
             except (Busy, Conflict) as error:
                 self.report.failed.append(Skipped(record.source, str(error)))
                 self._activity.fail(record.session.key, f"session {record.session.id} was not learned: {error}")
