@@ -28,11 +28,14 @@ NO_PACKAGE = (
 
 
 def lessons(*calls, tool="Bash", sessions=3):
-    """Each call is a command that passes, or has its output and perhaps an exit code other than 1."""
+    """Each call is a command that passes, or has its output and perhaps an exit code other than 1.
+
+    A list has a call for each session.
+    """
     seen = []
     for number in range(sessions):
         events = []
-        for call in calls:
+        for call in (each[number] if isinstance(each, list) else each for each in calls):
             if isinstance(call, str) and call.startswith(SAID):
                 events.append(Event(len(events), "human", call.removeprefix(SAID)))
                 continue
@@ -119,6 +122,7 @@ LEARNED = [
     ("cargo build", "error: linker `cc` not found\nerror: could not compile `a`", 'RUSTFLAGS="-C linker=clang" cargo build', '`RUSTFLAGS="-C linker=clang"` set', PROJECT),
     ("go test ./e2e/", "build constraints exclude all Go files\nFAIL\te2e [setup failed]", "go test -tags e2e ./e2e/", "“build constraints", PROJECT),
     ("npm test -- --bail", "throw new Error(`Unknown option`);\nError: Unknown option `--bail`", "npm test", "without it", PROJECT),
+    ("node a.js", "Error: unable to verify the certificate", "NODE_EXTRA_CA_CERTS=ca.pem node a.js", "ca.pem` set", PROJECT),
     ("go mod download", "dial tcp: i/o timeout", "GOPROXY=https://mirror.test go mod download", "`GOPROXY=", PROJECT),
     ("git pull", "hint: pass --rebase or --ff-only\nfatal: divergent branches", "git pull --rebase", "`--rebase` added", PROJECT),
 ]  # fmt: skip
@@ -129,6 +133,8 @@ IN_POWERSHELL = [
     ("npm test", "npm : 无法加载文件 C:\\node\\npm.ps1，因为在此系统上禁止运行脚本。", "npm.cmd test", "`npm.cmd` worked", MACHINE),
     ("gradlew build", NO_TERM.replace("rg", "gradlew"), ".\\gradlew.bat build", "`.\\gradlew.bat` worked", PROJECT),
     ("CI=1 npm test", NO_TERM.replace("rg", "CI=1"), "$env:CI='1'; npm test", "`$env:NAME", MACHINE),
+    ("export CI=1; npm test", NO_TERM.replace("rg", "export"), "$env:CI='1'; npm test", "with `export NAME=value`", MACHINE),
+    ("python - <<'PY'\n1\nPY", "ParserError:\nMissing file specification", "@'\n1\n'@ | python -", "`@' … '@ |` instead", MACHINE),
     ("git log | head -5", NO_TERM.replace("rg", "head"), "git log | Select-Object -First 5", "`Select-Object -First 5`", MACHINE),
     ("rg cart src", NO_TERM, "Get-ChildItem -Recurse src | Select-String cart", "`Select-String` worked", MACHINE),
     ("python a.py", "UnicodeEncodeError: can't encode", "$env:PYTHONUTF8='1'; python a.py", "`PYTHONUTF8=1` set", PROJECT),
@@ -219,6 +225,10 @@ SILENT = {
     "only more is printed": [("cargo run", "Error: WouldBlock"), "RUST_BACKTRACE=1 cargo run"],
     "a flag gives git another job": [("git checkout a", "error: pathspec 'a' did not match"), "git checkout -b a"],
     "nothing says what was wrong": [("curl -s shop.test", "", 7), "curl -s --max-time 5 shop.test"],
+    "a checksum is ignored": [("go get a", "error: checksum mismatch"), "GOSUMDB=off go get a"],
+    "warnings are let through": [("make", "cc1: all warnings being treated as errors"), "CFLAGS=-w make"],
+    "a lock file is let go": [("pnpm i --frozen", 'Invalid "frozen": pnpm-lock.yaml is not up to date'), "pnpm i"],
+    "a wider task is run": [("make deploy-test", "make: *** No rule to make target 'deploy-test'."), "make deploy"],
     "it is only tried out": [("kubectl apply -f a.yml", "error: no such kind"), "kubectl apply -f a.yml --dry-run=client"],
     "a question is skipped": [("terraform apply", "Error: cannot ask"), "terraform apply -auto-approve"],
     "the fix fails in other words behind a pipe": [("mvn test", "[ERROR] No plugin"), ("mvn test -U | tail -1", "[ERROR] [Help 1]", 0)],
@@ -258,6 +268,20 @@ def test_a_fix_is_still_one_when(calls, words):
 def test_a_fix_that_no_shape_tells_from_the_failing_form_waits_for_the_error(failing, error, working):
     [(cause, when)] = lessons((failing, error), working)
     assert when.error and not is_occasional(cause, when)
+
+
+def test_a_missing_program_that_is_reached_in_another_way_each_time_makes_one_lesson():
+    ways = ["uv run pytest tests", ". .venv/bin/activate && pytest tests", "PATH=.venv/bin pytest tests"]
+    [(cause, when)] = lessons(NOT_FOUND, ways)
+    assert (len(cause.sessions), when.command) == (3, "pytest")
+
+
+def test_a_lesson_leaves_out_the_words_that_differ_between_its_failures():
+    tasks = ("test", "build", "check")
+    [(cause, _)] = lessons(
+        [(f"./gradlew {each}", NO_JAVA) for each in tasks], [f"JDK=17 ./gradlew {each}" for each in tasks]
+    )
+    assert wording.lesson(cause, is_occasional=False)[0].startswith("`./gradlew` failed")
 
 
 def test_a_program_that_lacks_another_is_not_called_missing():

@@ -78,7 +78,7 @@ class Attempt:
         if not self.names(step.words[0]):
             return False
         # A script or `make` names itself too when it lacks another program.
-        if (named := LEXICON["missing program"].search(self.error)) and named["name"] != step.words[0]:
+        if (missing := LEXICON["missing program"].search(self.error)) and missing["name"] != step.words[0]:
             return False
         is_gone = is_path(step.words[0]) and is_refusal(self.error) and self.is_from_shell
         has_code = (code := _EXIT_CODE.search(self.result.text)) and code[1] in ("127", "9009") and self.is_from_shell
@@ -92,7 +92,7 @@ class Attempt:
             return step.words[0]
         if not is_refusal(self.error) or self.lacks_file:
             return ""
-        if (named := LEXICON["missing program"].search(self.error)) and named["name"] not in step.words:
+        if (missing := LEXICON["missing program"].search(self.error)) and missing["name"] not in step.words:
             return ""
         # A subcommand may also follow a script or a flag, as in `python manage.py shell`.
         names = [*filter(is_name, step.operands[:4])] if self.lacks_command and not step.shows else step.subcommands

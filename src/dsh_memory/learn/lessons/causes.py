@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...vault.layout import USER
 from ...vault.memory import fold
+from ...when.commands import program_of
 from ...when.errors import comparable
 from .change import Change
 from .findings import Failure, Fix, Use
@@ -34,6 +35,10 @@ class Case(NamedTuple):
     def step(self) -> Step:
         steps = steps_of(self.failure.text, powershell=self.use.powershell)
         return (steps or steps_of("true"))[0]
+
+    @property
+    def lacks_program(self) -> bool:
+        return bool(self.failure.refused) and program_of(self.failure.refused) == self.failure.program
 
     @property
     def signature(self) -> tuple[str, str]:
@@ -109,7 +114,11 @@ def causes(past: Past, private: Collection[str]) -> list[Cause]:
     """Return the causes that recur. The failures of a private project never meet those of another."""
     fixed: dict[tuple[Key, str, bool], list[Case]] = {}
     unfixed: dict[tuple[str, str], list[Case]] = {}
+    # An agent may find another way to a missing program each time. All of those failures are evidence for each way.
+    missing: dict[tuple[str, str], list[Case]] = {}
     for case in cases_in(past):
+        if case.failure.fix and case.lacks_program:
+            missing.setdefault(case.signature, []).append(case)
         if (fix := case.failure.fix) is None:
             unfixed.setdefault(case.signature, []).append(case)
         elif not (fix.change.kind == "path" and case.step.shows):  # To look in the wrong place is ordinary work.
@@ -118,7 +127,9 @@ def causes(past: Past, private: Collection[str]) -> list[Cause]:
 
     def cause(key: Key, folder: str, is_of_machine: bool, own: list[Case]) -> Cause:
         own = _of_commonest_program(own) if key[0] == "path" else own
-        alike = (case for signature in {each.signature for each in own} for case in unfixed.get(signature, ()))
+        signatures, messages = {each.signature for each in own}, {each.failure.message for each in own}
+        same = (case for each in signatures for cases in (unfixed, missing) for case in cases.get(each, ()))
+        alike = (case for case in same if case.failure.message not in messages)
         word = key[1] if key[0] == "path" and not is_of_machine else ""
         within = (case for case in alike if _folder(case, private, is_of_machine=folder == USER) == folder)
         return Cause(key, folder, is_of_machine, own, [case for case in within if word in case.failure.text])
@@ -161,12 +172,13 @@ def _of_commonest_program(cases: list[Case]) -> list[Case]:
 
 
 def _distinct(found: list[Cause]) -> list[Cause]:
-    """Leave out a change of program that only avoids errors which a commoner one avoids as well."""
+    """Leave out a way to run a program that only avoids errors which a commoner one avoids as well."""
     kept: list[Cause] = []
     taken: set[tuple[str, str, tuple[str, str]]] = set()
     for each in sorted(found, key=lambda each: (-len(each.own), each.key)):
         signatures = {case.signature for case in each.own}
-        sort = each.key[0] if each.key[0] == "program" else " ".join(each.key)
+        is_of_program = each.key[0] == "program" or all(case.lacks_program for case in each.own)
+        sort = "program" if is_of_program else " ".join(each.key)
         if not any(all((sort, folder, one) in taken for one in signatures) for folder in (USER, each.folder)):
             kept.append(each)
             taken.update((sort, each.folder, one) for one in signatures)

@@ -73,6 +73,8 @@ class Retry:
         output = "\n".join(self._failed.output)
         if LEXICON["passing trouble"].search(output):
             return not LEXICON["another address"].search(change.new)
+        if LEXICON["not trusted"].search(output):  # To name whom to trust is a fix. Any other setting ends the check.
+            return change.kind in ("addition", "variable") and not is_path(change.new)
         if change.kind != "addition":
             return False
         # A flag mostly gives git another job, as in `git checkout -b`. Where one is needed, git says so.

@@ -106,8 +106,11 @@ def _special_in(text: str) -> str:
 def _same_words(failed: Attempt, step: Step, passed: Attempt, other: Step) -> Change | None:
     if failed.names("&&") and "&&" not in passed.line:
         return Change("joining", "&&", ";" if ";" in passed.line else "", True, True)
-    if step.variables and failed.names(step.variables[0]) and "$env:" in passed.line:
-        return Change("joining", "NAME=value", "$env:NAME = 'value'", True, True)
+    if step.variables and "$env:" in passed.line and (failed.names(step.variables[0]) or failed.names("export")):
+        old = "export NAME=value" if failed.names("export") else "NAME=value"
+        return Change("joining", old, "$env:NAME = 'value'", True, True)
+    if failed.powershell and failed.is_from_shell and "<<" in failed.line and re.search(r"['\"]@ *\|", passed.line):
+        return Change("joining", "<<", "@' … '@ |", True, True)
     if added := [each for each in other.settings if each not in step.settings]:
         return Change("variable", "", " ".join(map(spelled, added)))
     here, there = step.folder or failed.workdir, other.folder or passed.workdir
@@ -164,6 +167,8 @@ def _other_path(
 def _stands_for(failed: Attempt, step: Step, old: str, added: list[str]) -> bool:
     """Tell whether some words can be taken for what a word that was not understood was meant to do."""
     if is_path(old) or old in map(bare, added) or len(added) > 3 or listed("looking up") & {*added}:
+        return False
+    if any(word in re.split("[:-]", old) for word in added):  # `deploy` may do more than `deploy-staging` would have.
         return False
     if any(are_alike(old, word) for word in added):
         return True

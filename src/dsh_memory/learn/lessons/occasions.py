@@ -162,7 +162,7 @@ def _shapes(cause: Cause) -> Iterator[When]:
     is_scripted = cause.key[0] not in ("program", "path") and all(step.words[1:2] == script for step in steps)
     if shape == program != "*" and is_scripted and script and is_path(script[0]) and not is_flag(script[0]):
         shape = f"{_quoted(program)} {_quoted(script[0])}"
-    if any(case.failure.refused == case.step.words[0] for case in cause.own):
+    if any(case.lacks_program for case in cause.own):
         shape = _quoted(program)  # It is missing, whatever it is asked to do.
     refused = cause.own[0].failure.refused if change is None else change.old
     if change is None or change.kind == "argument":

@@ -93,7 +93,7 @@ def lesson(cause: Cause, *, is_occasional: bool) -> tuple[str, str]:
 def refused(case: Case) -> str:
     """Return the start of a failing command, with the word that was refused."""
     failure = case.failure
-    if failure.refused == case.step.words[0]:
+    if case.lacks_program:
         return failure.refused
     step = case.step
     if failure.refused in step.operands:
