@@ -123,6 +123,9 @@ LEARNED = [
     ("go test ./e2e/", "build constraints exclude all Go files\nFAIL\te2e [setup failed]", "go test -tags e2e ./e2e/", "“build constraints", PROJECT),
     ("npm test -- --bail", "throw new Error(`Unknown option`);\nError: Unknown option `--bail`", "npm test", "without it", PROJECT),
     ("node a.js", "Error: unable to verify the certificate", "NODE_EXTRA_CA_CERTS=ca.pem node a.js", "ca.pem` set", PROJECT),
+    ("git diff main...HEAD", "fatal: ambiguous argument 'main...HEAD'", "git diff master...HEAD", "`master...HEAD` instead", PROJECT),
+    ("git log origin/main", "fatal: ambiguous argument 'origin/main'", "git log origin/master", "`origin/master` instead", PROJECT),
+    ("make", "cc -Wunreachable-code a.c\ncc: error: unsupported option", "CC=gcc make", "`CC=gcc` set", PROJECT),
     ("go mod download", "dial tcp: i/o timeout", "GOPROXY=https://mirror.test go mod download", "`GOPROXY=", PROJECT),
     ("git pull", "hint: pass --rebase or --ff-only\nfatal: divergent branches", "git pull --rebase", "`--rebase` added", PROJECT),
 ]  # fmt: skip
@@ -229,6 +232,7 @@ SILENT = {
     "warnings are let through": [("make", "cc1: all warnings being treated as errors"), "CFLAGS=-w make"],
     "a lock file is let go": [("pnpm i --frozen", 'Invalid "frozen": pnpm-lock.yaml is not up to date'), "pnpm i"],
     "a wider task is run": [("make deploy-test", "make: *** No rule to make target 'deploy-test'."), "make deploy"],
+    "a flag stands for no name": [("git log a1..", "fatal: Invalid revision range a1.."), "git log --all"],
     "it is only tried out": [("kubectl apply -f a.yml", "error: no such kind"), "kubectl apply -f a.yml --dry-run=client"],
     "a question is skipped": [("terraform apply", "Error: cannot ask"), "terraform apply -auto-approve"],
     "the fix fails in other words behind a pipe": [("mvn test", "[ERROR] No plugin"), ("mvn test -U | tail -1", "[ERROR] [Help 1]", 0)],

@@ -215,6 +215,12 @@ def test_after_a_failure_history_says_what_fixed_it_until_a_lesson_does(cli, hom
     assert "From history" not in told("npm run typecheck", home / "shop", NO_SCRIPT)
 
 
+def test_history_does_not_tell_where_another_file_was_found(home, work):
+    error = "cat: src/{}.py: No such file or directory"
+    work([shell("cat src/a.py", error.format("a"), 1), shell("cat src/lib/a.py")], 1)
+    assert told("cat src/b.py", home / "shop", error.format("b")) == ""
+
+
 def test_history_tells_other_projects_only_the_program_and_nothing_of_a_private_one(cli, home, work):
     work(PYTHON, 1)
     text = told("python a.py", home / "blog", NO_PYTHON)

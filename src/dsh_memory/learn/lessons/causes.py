@@ -41,6 +41,11 @@ class Case(NamedTuple):
         return bool(self.failure.refused) and program_of(self.failure.refused) == self.failure.program
 
     @property
+    def is_a_wrong_guess(self) -> bool:
+        """Whether it looked for a file in the wrong place, which is ordinary work."""
+        return bool(self.failure.fix and self.failure.fix.change.kind == "path" and self.step.shows)
+
+    @property
     def signature(self) -> tuple[str, str]:
         """What is the same when the same failure happens again."""
         error = self.failure.error
@@ -121,7 +126,7 @@ def causes(past: Past, private: Collection[str]) -> list[Cause]:
             missing.setdefault(case.signature, []).append(case)
         if (fix := case.failure.fix) is None:
             unfixed.setdefault(case.signature, []).append(case)
-        elif not (fix.change.kind == "path" and case.step.shows):  # To look in the wrong place is ordinary work.
+        elif not case.is_a_wrong_guess:
             folder = _folder(case, private, is_of_machine=fix.change.is_of_machine)
             fixed.setdefault((_key(case, fix.change), folder, fix.change.is_of_machine), []).append(case)
 

@@ -166,14 +166,16 @@ def _other_path(
 
 def _stands_for(failed: Attempt, step: Step, old: str, added: list[str]) -> bool:
     """Tell whether some words can be taken for what a word that was not understood was meant to do."""
-    if is_path(old) or old in map(bare, added) or len(added) > 3 or listed("looking up") & {*added}:
+    is_file = is_path(leaf(old) if step.name == "git" else old)  # The name of a branch may have a slash.
+    if is_file or old in map(bare, added) or len(added) > 3 or listed("looking up") & {*added}:
         return False
     if any(word in re.split("[:-]", old) for word in added):  # `deploy` may do more than `deploy-staging` would have.
         return False
     if any(are_alike(old, word) for word in added):
         return True
     # Another subcommand is another job, unless it is given the same things to work on.
-    return len(added) == 1 and (step.operands[-1] != old if failed.lacks_command else len(step.job) > 1)
+    has_more = step.operands[-1] != old if failed.lacks_command else len(step.job) > 1
+    return has_more and len(added) == 1 and not is_flag(added[0])
 
 
 def _shares_job(step: Step, other: Step, flag: str) -> bool:

@@ -218,7 +218,7 @@ def _common_words(steps: list[Step], shape: str) -> tuple[str, ...]:
     """Return the paths and flags that all of some steps have, and that may have a part in their failure."""
     flags = (each for each in steps[0].flags if not (each in listed("loudness") or LEXICON["narrowing"].search(each)))
     words = dict.fromkeys([*flags, *(each for each in steps[0].operands if "/" in each and each not in shape)])
-    return tuple(word for word in words if all(word in step.words for step in steps))
+    return tuple(word for word in words if word != "--" and all(word in step.words for step in steps))
 
 
 def _common_error(cases: list[Case]) -> str:

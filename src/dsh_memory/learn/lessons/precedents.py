@@ -57,7 +57,7 @@ def write(state: Path, past: Past, causes: list[Cause], decisions: Decisions) ->
 def _when(case: Case) -> When | None:
     failure, error = case.failure, case.signature[1]
     change = failure.fix.change if failure.fix else None
-    if not (change or failure.refused) or not occasions.is_telling(error):
+    if not (change or failure.refused) or case.is_a_wrong_guess or not occasions.is_telling(error):
         return None
     error = occasions.general_error(error, change) if change else error
     try:
@@ -85,7 +85,7 @@ def _precedent(project: str, when: When, cases: list[Case]) -> Precedent | None:
     case, fix = cause.fixed[0]
     change = fix.change
     said = wording.failed_and_worked(cause, " in this way before")
-    text = f"{said}: {wording.code(fix.text)}." if fix.text not in said and not case.step.moves else f"{said}."
+    text = f"{said}: {shown}." if (shown := wording.example(cause, said)) else f"{said}."
     if fix.note and change.kind == "path":  # The other notes quote what a program printed.
         text += f" Also seen then: {fix.note}."
     # Of another project only the programs and flags are told.

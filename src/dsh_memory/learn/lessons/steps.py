@@ -168,7 +168,7 @@ def is_flag(word: str) -> bool:
 
 
 def is_path(word: str) -> bool:
-    return bool(re.search(r"[/\\]|\.[A-Za-z]\w{0,4}$|^\.+$", word)) and "\n" not in word and "://" not in word
+    return bool(re.search(r"[/\\]|(?<!\.)\.[A-Za-z]\w{0,4}$|^\.+$", word)) and "\n" not in word and "://" not in word
 
 
 def is_name(word: str) -> bool:

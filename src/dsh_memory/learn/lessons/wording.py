@@ -11,7 +11,6 @@ NO_FIX = "no fix for it is known"
 
 _MAX_COMMAND = 110
 _MAX_ERROR = 130
-_WITHOUT_EXAMPLE = ("program", "variable", "preparation", "joining")
 
 
 def code(text: str) -> str:
@@ -73,6 +72,13 @@ def failed_and_worked(cause: Cause, where: str) -> str:
             return f"{command} failed{where}, and {worked} after {new}"
 
 
+def example(cause: Cause, said: str) -> str:
+    """Return the step that worked, if it shows the change and has not been said already."""
+    case, fix = cause.fixed[0]
+    is_elsewhere = case.step.moves or fix.change.kind in ("preparation", "joining", "folder")
+    return "" if is_elsewhere or fix.text in said else code(fix.text)
+
+
 def lesson(cause: Cause, *, is_occasional: bool) -> tuple[str, str]:
     """Return a lesson's description and its body. `is_occasional` says that the failing form often passes."""
     where = (" at times" if is_occasional else "") + (" on this machine" if cause.is_of_machine else " in this project")
@@ -82,9 +88,9 @@ def lesson(cause: Cause, *, is_occasional: bool) -> tuple[str, str]:
     first = failed_and_worked(cause, where) + "."
     sentences = [first, _error([each for each, _ in cause.fixed])]
     # Two programs that show things seldom take the same arguments.
-    needs_example = fix.change.kind not in _WITHOUT_EXAMPLE or (fix.change.kind == "program" and case.step.shows)
-    if needs_example and fix.text not in first and not case.step.moves:
-        sentences.append(f"For example: {code(fix.text)}.")
+    needs_example = case.step.shows if fix.change.kind == "program" else fix.change.kind != "variable"
+    if needs_example and (shown := example(cause, first)):
+        sentences.append(f"For example: {shown}.")
     notes = Counter(note for note, _ in dict.fromkeys((one.note, each.seen.key) for each, one in cause.fixed) if note)
     sentences += [f"Also seen, in {count(times, 'session')}: {note}." for note, times in notes.most_common(1)]
     return first, " ".join(sentences)
