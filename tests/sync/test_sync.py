@@ -12,7 +12,7 @@ import pytest
 
 from dsh_memory.vault import entries, rules
 
-from support.disk import snapshot
+from support.disk import holding, snapshot
 from support.writers import Writers
 
 DAY = "2026-03-02"
@@ -83,7 +83,7 @@ def test_a_memory_travels_with_its_evidence_and_local_state_does_not(cli, machin
     log.path.unlink()
     b.sync()
     assert b("expand", name)["events"][0]["text"] == "Never deploy on Fridays."
-    assert b("sync") == {"remote": str(remote), "pulled": [], "pushed": [], "proposed": [], "skipped": []}
+    assert b("sync") == {"remote": str(remote), "pulled": [], "pushed": [], "proposed": [], "skipped": [], "erased": []}
     assert b"local" not in git(remote, "ls-tree", "-r", "--name-only", "HEAD")
 
 
@@ -136,6 +136,8 @@ def test_a_deletion_stays_deleted(machines, order):
         a("delete", name, "--yes")
     b("pin", "pinned")
     b("remember", "A second wording", "--name", "reworded")
+    for machine in [a, b, c][::order]:  # Each records what it has masked, which takes a round of its own.
+        machine.sync()
     settle(*[a, b, c][::order])
     assert (c.bodies(), [item["quote"] for item in c("inbox")]) == ({}, ["A second wording"])
     assert b"The first" not in b"".join(c.files().values())
@@ -368,3 +370,40 @@ def test_a_new_remote_does_not_bring_back_an_erased_name_in_the_log(home, logs, 
     for machine in (b, a, b) if lagging_first else (a, b, a):
         machine.sync()
     assert [name for each in (a, b) for name, data in each.files().items() if b"wombats" in data] == []
+
+
+SAID = "Never mention the Zanzibar merger."
+
+
+def test_a_delete_on_one_machine_masks_the_archive_and_history_of_the_other(all_tier, machines, home, logs):
+    a, b, _ = machines
+    [name] = a("learn", logs(SAID, "Look at the cart."))["added"]
+    a("pin", name)
+    settle(a, b)
+    b("delete", name, "--yes")
+    b.sync()
+    assert a.sync()["erased"] == [name]
+    assert holding(a.root, "zanzibar") + holding(home / ".local", "zanzibar") == []
+    assert a("recall", "cart")["hits"]
+    settle(a, b)
+
+
+def test_a_new_wording_outlasts_a_delete_although_it_repeats_the_old_one(all_tier, machines):
+    a, b, c = machines
+    a("remember", SAID, "--name", "merger")
+    settle(a, b, c)
+    b("delete", "merger", "--yes")
+    a("remember", f"{SAID} Not even to Legal.", "--name", "merger")
+    settle(b, a, c)
+    assert "Not even to Legal." in c("inbox")[0]["diff"]
+
+
+def test_a_purge_takes_from_the_remote_what_a_project_pushed_before_it_was_private(all_tier, machines, logs, remote):
+    a, b, _ = machines
+    a("learn", logs(SAID))
+    settle(a, b)
+    a("project", "--private")
+    a("purge", "--project", "shop", "--yes")
+    a.sync()
+    b.sync()
+    assert holding(a.root, "zanzibar") + holding(b.root, "zanzibar") == []

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -40,7 +41,10 @@ class Exported(Struct, kw_only=True, omit_defaults=True):
 @redacting
 def sync(store: Store, remote: str | None, allowed: Sequence[str]) -> Synced:
     """Merge with a git remote. The `allowed` files are pushed even if they seem to hold a secret."""
-    return run.sync(store._vault, remote, [name.replace("\\", "/") for name in allowed])
+    from ..erase import from_elsewhere  # It is slow to import, and an export has no use for it.
+
+    names = [name.replace("\\", "/") for name in allowed]
+    return run.sync(store._vault, remote, names, partial(from_elsewhere.erase, store._vault))
 
 
 @redacting

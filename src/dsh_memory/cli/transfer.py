@@ -14,7 +14,7 @@ from ..render.text import count
 from .shared import output, tell, with_store
 
 
-@click.command(epilog="JSON: {remote, pulled, pushed, proposed, skipped}")
+@click.command(epilog="JSON: {remote, pulled, pushed, proposed, skipped, erased}")
 @click.option("--remote", metavar="URL", help="A git repository; it is remembered. [default: the vault's origin]")
 @click.option("--allow", multiple=True, metavar="FILE", help="Push this file though it seems to hold a secret.")
 @with_store

@@ -13,14 +13,15 @@ from ..base.text import now
 from ..evidence.cite import Excerpt
 from ..evidence.mask import excerpt_key, place_of
 from ..learn import model_corrections
+from ..learn.lessons.marks import is_lesson
 from ..sessions.archive import Archive, Record
 from ..sessions.session import message_key
 from ..vault import journal, lookup, proposals
 from ..vault.board import Board
-from ..vault.decisions import Decision, log_line_key
+from ..vault.decisions import Decision, Decisions, log_line_key
 from ..vault.draft import Draft, deleted_key, excerpt_name, excerpt_path, memory_path
 from ..vault.journal import Change, hash_of
-from ..vault.layout import children
+from ..vault.layout import Vault, children
 from ..vault.memory import Citation, Memory, fold
 from ..vault.operations import OnMemory, Save
 from ..vault.proposals import Proposal
@@ -217,6 +218,12 @@ class Copies:
         if not is_in_reach:
             return image
         return self.words.mask_markdown(image) if name.lower().endswith(".md") else self.words.mask_json(image)
+
+
+def quotes_of_lessons(vault: Vault, memories: list[Memory]) -> set[str]:
+    """Return the commands and errors that lessons quote. Other sessions that have the same met them for themselves."""
+    decisions = Decisions(vault)
+    return {citation.quote for each in memories if is_lesson(each, decisions) for citation in each.citations}
 
 
 def drop(staged: Transaction, past: Past, changes: list[Change]) -> None:

@@ -175,9 +175,7 @@ class _Plan:
         alive = {*map(id, versions.of(staying))}
         erased = versions.of([*self._gone, *(each for each in self._past if id(each) not in alive)])
         shed = [each for each in self._past if id(each) in alive]
-        # A lesson quotes commands and errors. Where other sessions have the same, they met them for themselves.
-        lessons = (each for each in (*erased, *shed) if is_lesson(each, self._decisions))
-        common = {citation.quote for each in lessons for citation in each.citations}
+        common = copies.quotes_of_lessons(self._vault, [*erased, *shed])
         return Copies(versions, erased, without_what_stays(shed, staying), common)
 
     def _add_subagents(self, everyone: list[Record]) -> None:

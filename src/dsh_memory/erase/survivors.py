@@ -39,7 +39,7 @@ def _in_git(vault: Vault) -> list[str]:
         return []
     return [
         *(f"git history, in {place} and its clones" for place in places),
-        "other machines' archives, history and private projects; their next sync removes only the synced memories",
+        "other machines' sessions and unsynced memories; their next sync erases only the memories that were synced",
     ]
 
 

@@ -33,11 +33,13 @@ class Past(NamedTuple):
 class Versions:
     """It holds every memory of a store, as it is now and as it was before each change in the history."""
 
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: Vault, removed: Iterable[Memory] = ()) -> None:
+        """`removed` are memories that have left the store without a trace in the history, as in a sync."""
         self.vault = vault
         self.living = lookup.everything(vault)
         self.history = [_read(vault, folder, manifest) for folder, manifest in journal.transactions(vault)]
         self.past = [memory for each in self.history for memory in each.memories.values()]  # The newest run first.
+        self.past += removed
         self._by_mark: dict[object, list[Memory]] = {}
         for memory in (*self.living, *self.past):
             for mark in _marks(memory):

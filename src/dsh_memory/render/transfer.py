@@ -35,4 +35,6 @@ def synced(done: Synced) -> str:
     line = f"Pulled {count(len(done.pulled), 'file')} and pushed {len(done.pushed):,}, with {done.remote}."
     if done.proposed:
         line += f" {count(len(done.proposed), 'other version waits', 'other versions wait')} in the inbox."
+    if done.erased:
+        line += f" Erased on another machine, and now here too: {', '.join(done.erased)}."
     return line

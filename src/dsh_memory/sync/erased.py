@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
+from ..base import files
 from ..base.errors import Unreadable
 from ..evidence.mask import excerpt_key
 from ..vault import lookup
@@ -13,6 +15,7 @@ from ..vault.layout import Vault
 from ..vault.memory import Citation, Memory
 from ..vault.transaction import Transaction
 from . import local
+from .git import Clone, Tree
 
 
 class Deleted:
@@ -22,7 +25,7 @@ class Deleted:
     """
 
     def __init__(self, vault: Vault) -> None:
-        self._decisions = Decisions(vault)
+        self._vault, self._decisions = vault, Decisions(vault)
 
     def refresh(self, pulled: Iterable[bytes] = ()) -> None:
         """Take in what has been decided here since, and some lines from the remote. The lock must be held."""
@@ -39,6 +42,13 @@ class Deleted:
 
     def has_log_line(self, line: bytes) -> bool:
         return bool(self._decisions.on(log_line_key(line)))
+
+    def among(self, names: Iterable[str]) -> list[Memory]:
+        """Return those of the store's files that are deleted memories, as they are on disk."""
+        found = (
+            _memory_in(name, files.read_bytes(local.path_of(self._vault, name))) for name in filter(_is_memory, names)
+        )
+        return [memory for memory in found if memory and self.has(memory)]
 
     def has(self, memory: Memory) -> bool:
         """Tell whether a memory was deleted, here or after a move. A move keeps the names of its excerpts."""
@@ -59,13 +69,10 @@ def drop_memories(staged: Transaction, names: list[str], deleted: Deleted) -> li
     A new remote has no history to show that a memory was deleted, so a machine that lagged would bring it back.
     """
     vault, dropped = staged.vault, []
-    named = [name for name in names if name.startswith("cited/") and name.lower().endswith(".md")]
-    for name in named:
-        with suppress(Unreadable):
-            data = staged.read(path := local.path_of(vault, name))
-            memory = memory_file.parse(data, path) if data else None
-            if memory and deleted.has(memory):
-                dropped += [name, *(f"evidence/{each.excerpt}.json" for each in memory.citations)]
+    for name in filter(_is_memory, names):
+        memory = _memory_in(name, staged.read(local.path_of(vault, name)))
+        if memory and deleted.has(memory):
+            dropped += [name, *(f"evidence/{each.excerpt}.json" for each in memory.citations)]
     for name in filter(local.is_ours, dropped):
         staged.write(local.path_of(vault, name), None)
     return dropped
@@ -98,3 +105,30 @@ def drop_excerpts(staged: Transaction, names: Iterable[str], deleted: Deleted) -
     for name in dropped:
         staged.write(local.path_of(vault, name), None)
     return dropped
+
+
+def left_on_remote(clone: Clone, only_there: Tree, deleted: Deleted) -> list[str]:
+    """Return the names of the erased memories and logs among some files that only the remote has.
+
+    A project that has become private pushes no changes. Taking these away gives nothing away, though.
+    """
+    named = {name: blob for name, blob in only_there.items() if name.startswith("cited/") and local.is_portable(name)}
+    blobs = clone.read({*named.values()})
+
+    def is_erased(name: str, data: bytes) -> bool:
+        if not _is_memory(name):
+            return all(map(deleted.has_log_line, data.splitlines()))
+        memory = _memory_in(name, data)
+        return bool(memory and deleted.has(memory))
+
+    return [name for name, blob in named.items() if is_erased(name, blobs[blob])]
+
+
+def _is_memory(name: str) -> bool:
+    return name.startswith("cited/") and name.lower().endswith(".md")
+
+
+def _memory_in(name: str, data: bytes | None) -> Memory | None:
+    with suppress(Unreadable):
+        return memory_file.parse(data, Path(name)) if data else None
+    return None

@@ -5,7 +5,7 @@ the store now contains. Our own changes then go on top of that commit, so the re
 """
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from ..vault import journal, note_edits, notes, rule_edits
 from ..vault.bindings import Binding
 from ..vault.draft import Draft
 from ..vault.layout import FORMAT, SKELETON, Vault
+from ..vault.memory import Memory
 from ..vault.transaction import Transaction, transaction
 from . import clone_folder, erased, git, local, outgoing, projects
 from .clone_folder import Borrowed
@@ -47,13 +48,17 @@ class Synced(Struct):
     pushed: list[str] = []
     proposed: list[str] = []
     skipped: list[str] = []
+    erased: list[str] = []  # The memories that another machine has erased, and whose copies here are masked too.
 
 
 def remote_of(vault: Vault) -> str:
     return redact(_state(vault).remote)
 
 
-def sync(vault: Vault, remote: str | None = None, allowed: Collection[str] = ()) -> Synced:
+def sync(
+    vault: Vault, remote: str | None, allowed: Collection[str], erase: Callable[[list[Memory]], list[str]]
+) -> Synced:
+    """Pull and push. In between, `erase` is given the memories that went because another machine has erased them."""
     vault.require_writable()
     if not vault.home.is_relative_to(vault.root):
         raise BadInput(
@@ -63,10 +68,13 @@ def sync(vault: Vault, remote: str | None = None, allowed: Collection[str] = ())
     url = _url(remote or _state(vault).remote or _ask_vault_repository(vault, "remote", "get-url", "origin") or "")
     is_new, done = not vault.root.exists(), Synced(redact(url))
     try:
-        with clone_folder.borrowed(vault) as borrowed:
-            for _ in range(_TRIES):
-                if _once(vault, borrowed, url, allowed, done):
+        for _ in range(_TRIES):
+            removed: list[Memory] = []
+            with clone_folder.borrowed(vault) as borrowed:
+                if _once(vault, borrowed, url, allowed, done, removed):
                     return done
+            if removed:  # An erasure drops the clone, so that must have been given back.
+                done.erased += erase(removed)
     except GitFailed as error:
         if is_new and not vault.format_file.exists():
             files.remove(vault.root)
@@ -75,8 +83,10 @@ def sync(vault: Vault, remote: str | None = None, allowed: Collection[str] = ())
     raise Error(f"{done.remote} kept changing, so nothing was pushed; try again")
 
 
-def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], done: Synced) -> bool:
-    """Try one pull and push. Return False if another machine pushed first."""
+def _once(
+    vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], done: Synced, removed: list[Memory]
+) -> bool:
+    """Try one pull and push. Return False if another machine pushed first, or if memories were added to `removed`."""
     if journal.pending(vault).exists():
         with transaction(vault, "sync"):
             pass  # Beginning one recovers a sync that was cut short, and with it the sync's position.
@@ -104,19 +114,25 @@ def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], 
     if since != tip:
         _prepare(vault, clone, base, theirs)
         brought = clone.brought_along(since, tip) if since else {*theirs}
-        _pull(vault, clone, base, theirs, brought, deleted, state, done)
+        removed += _pull(vault, clone, base, theirs, brought, deleted, state, done)
     follow_joins(vault)
     with transaction(vault, "sync") as staged:
         deleted.refresh()
         state.versions.update(blobs := local.tree(vault))
         ours = clone.names_of(blobs)
-        for name in erased.drop_memories(staged, [*(ours.keys() - theirs.keys()), *done.pulled], deleted):
+        dropped = erased.drop_memories(staged, [*(ours.keys() - theirs.keys()), *done.pulled], deleted)
+        removed += deleted.among(dropped)
+        for name in dropped:
             ours.pop(name, None)
         for name in erased.drop_excerpts(staged, ours, deleted):
             del ours[name]
         changes, done.skipped = outgoing.changes(vault, ours, theirs)
+        only_there = {name: blob for name, blob in theirs.items() if name not in ours and name not in changes}
+        changes |= dict.fromkeys(erased.left_on_remote(clone, only_there, deleted))
         state.is_joining &= bool(changes)
         _save(staged, state)
+    if removed:
+        return False
     try:
         outgoing.refuse_secrets(clone, changes, theirs, allowed)
     except Error as error:
@@ -134,7 +150,7 @@ def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], 
             return False
         done.pushed = [*changes]
     _advance_own_branch(vault, clone, tip, state)
-    # The remote keeps the files of a project that has become private, and they may have been erased here.
+    # The remote keeps the files of a project that has become private, and words in them may have been erased here.
     if tip and borrowed.may_hold_erased and all(name in changes or ours.get(name) == theirs[name] for name in theirs):
         with suppress(GitFailed):
             clone.keep_only(tip, state.branch)
@@ -166,8 +182,11 @@ def _pull(
     deleted: erased.Deleted,
     state: _State,
     done: Synced,
-) -> None:
-    """Merge the remote's changes into the store. The files in `brought` may be older than ours."""
+) -> list[Memory]:
+    """Merge the remote's changes into the store, and return the memories of ours that they erase.
+
+    The files in `brought` may be older than ours.
+    """
     names = sorted(filter(local.is_portable, {name for name, _ in base.items() ^ theirs.items()}))
     blobs = clone.read({tree[name] for tree in (base, theirs) for name in names if name in tree})
 
@@ -198,6 +217,7 @@ def _pull(
         for name, data in (merged | dict.fromkeys(filter(local.is_ours, merger.orphans))).items():
             path = local.path_of(vault, name)
             staged.write(path, data and data.replace(b"\n", note_edits.line_end(staged.read(path) or b"").encode()))
+        removed = deleted.among(merged)
         erased.drop_memories(staged, [*merged], deleted)  # At once, so that no kill can leave one in the store.
         erased.drop_log_lines(staged, [*merged], deleted)
         if is_mixed:
@@ -208,6 +228,7 @@ def _pull(
         _save(staged, state)
     done.pulled += merged
     done.proposed += [proposal.id for proposal in merger.proposals]
+    return removed
 
 
 def _advance_own_branch(vault: Vault, clone: Clone, tip: str, state: _State) -> None:
