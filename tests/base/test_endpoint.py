@@ -1,5 +1,7 @@
 """The ways in which real providers differ, each behind a scripted server that behaves that way."""
 
+import json
+import sys
 import threading
 
 import pytest
@@ -8,7 +10,7 @@ from dsh_memory.base.settings import Semantic
 from dsh_memory.base.text import tokens
 from dsh_memory.recall.semantic.models import Endpoint as Embeddings
 
-from support.model_server import Reply, fact, facts
+from support.model_server import Reply, fact, facts, text_of
 
 SAID = "Releases go out on Tuesdays."
 GOOD = facts(fact("releases", SAID, SAID))
@@ -41,6 +43,19 @@ def test_deepseek_is_told_not_to_think(cli, logs, model, monkeypatch):
     monkeypatch.setenv("DSH_MEMORY_MODEL", "deepseek-v4-flash")
     is_off = lambda: model.distil_requests[-1].get("thinking") == {"type": "disabled"}  # noqa: E731
     model.distil = lambda text: GOOD if is_off() else Reply(reasoning="Let me think…")
+    assert cli.json("learn", logs(SAID))["added"] == ["releases"]
+
+
+def test_qwen_on_dashscope_is_told_not_to_think_once_it_asks(cli, logs, model):
+    refusal = "parameter.enable_thinking must be set to false for non-streaming calls"
+    model.refuse = lambda request: "" if request.get("enable_thinking") is False else refusal
+    model.distil = lambda text: GOOD
+    assert cli.json("learn", logs(SAID))["added"] == ["releases"]
+
+
+def test_mistrals_list_of_parts_is_read_without_its_thinking(cli, logs, model):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    model.distil = lambda text: Reply([thinking, {"type": "text", "text": GOOD.text}])
     assert cli.json("learn", logs(SAID))["added"] == ["releases"]
 
 
@@ -79,6 +94,23 @@ def test_a_prompt_that_was_cut_is_sent_again_in_smaller_windows(cli, logs, model
     cli("learn", logs(*(f"The mark is {mark}, {'and so on ' * 12}." for mark in marks)))
     assert all(any(mark in text for text in read_whole) for mark in marks)
     assert len(model.distil_requests) == len(read_whole) + 1
+
+
+@pytest.mark.parametrize("counted", [1024, 2048])
+def test_a_whole_prompt_of_a_round_size_does_not_fail(cli, logs, model, counted):
+    said = [SAID, *(f"The mark is mark{number}x, {'and so on ' * 12}." for number in range(counted // 1024 * 20 - 20))]
+    model.distil = lambda text: Reply(GOOD.text, prompt_tokens=counted if tokens(text) > 0.8 * counted else 900)
+    assert cli.json("learn", logs(*said))["added"] == ["releases"]
+    assert len(model.distil_requests) < 6
+
+
+def test_a_prompt_that_is_refused_as_too_long_is_sent_again_in_smaller_windows(cli, logs, model):
+    marks, refusal = [f"mark{number}x" for number in range(20)], "request exceeds the available context size"
+    model.refuse = lambda request: refusal if tokens(text_of(request["messages"])) > 1400 else ""
+    cli("learn", logs(*(f"The mark is {mark}, {'and so on ' * 12}." for mark in marks)))
+    assert all(mark in text_of(model.distil_requests) for mark in marks)
+    model.refuse = lambda request: refusal
+    assert refusal in cli.json("learn", logs(SAID), code=1)["failed"][0]["reason"]
 
 
 def test_only_what_was_set_for_an_endpoint_is_sent_to_it(cli, logs, model, monkeypatch):
@@ -125,3 +157,13 @@ def test_a_command_that_cannot_be_the_model_is_named(cli, config, home, monkeypa
     monkeypatch.setenv("PATH", str(home))
     config(f"[distill]\n{setting}")
     assert cause in cli.json("status", "--check-model")["problems"][-1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the command is a shell script")
+def test_the_answer_of_a_verbose_claude_code_is_its_last_message(cli, config, home, logs, monkeypatch):
+    printed = json.dumps([{"type": "system"}, {"type": "result", "result": GOOD.text}])
+    (home / "claude").write_text(f"#!/bin/sh\nprintf %s '{printed}'", "utf-8")
+    (home / "claude").chmod(0o700)
+    monkeypatch.setenv("PATH", str(home))
+    config('[distill]\ncommand = "claude -p"')
+    assert cli.json("learn", logs(SAID))["added"] == ["releases"]

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from dsh_memory.base.errors import ModelFailed
 from dsh_memory.language import slips
+from dsh_memory.learn import model_reply
 
 from support.logs import assistant, tool
 from support.model_server import Reply, fact, facts, text_of
@@ -75,11 +77,41 @@ def test_a_model_that_keeps_everything_neither_saves_nor_floods(cli, logs, model
         GOOD.replace(', "type"', ' "type"'),
         GOOD.removesuffix("}"),
         f'{GOOD.replace("}]", ",}]")} See [1]. Otherwise {{"memories": []}}',
+        GOOD.replace("}]", "} // The only one.\n]"),
+        GOOD.replace('"memories":', '"Memories":'),
+        GOOD.replace("}]", '},], "corrections": []'),
+        GOOD.removeprefix('{"memories": ').removesuffix("}"),
+        f"{GOOD} It has the form {facts(fact('...', '...', '...')).text}",
     ],
 )
 def test_a_slip_in_the_json_is_forgiven(cli, logs, model, reply):
     model.distil = lambda text: Reply(reply)
     assert cli.json("learn", logs(SAID))["added"] == ["releases"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *(f"<{tag}>Perhaps {GOOD}</{tag}>{facts().text}" for tag in ("thinking", "thought", "reasoning")),
+        f"[THINK]Perhaps {GOOD}[/THINK]{facts().text}",
+        f"Perhaps {GOOD}</think>{facts().text}",
+        f"<|channel|>analysis<|message|>{GOOD}<|end|><|channel|>final<|message|>{facts().text}",
+        *("[]", "{}", '{"memories": null}', '```json\n{"corrections": []}\n```'),
+    ],
+)
+def test_an_empty_answer_is_no_failure_and_a_draft_is_no_answer(reply):
+    assert model_reply.parse(reply).facts == []
+
+
+@pytest.mark.parametrize("said", ["Strip <think> tags.", "Strip </think> tags.", "The config has memories: [1, 2]."])
+@pytest.mark.parametrize("before", ["", "<think>Hm.</think>\n"])
+def test_the_persons_words_in_a_reply_stay_text(before, said):
+    assert [each.quote for each in model_reply.parse(before + facts(fact("a", said, said)).text).facts] == [said]
+
+
+def test_a_bracket_within_a_text_does_not_close_a_list_that_was_cut_off():
+    with pytest.raises(ModelFailed, match="cut off"):
+        model_reply.parse('{"memories": [{"quote": "Rows", "body": "Rows are {id}] pairs, but not in')
 
 
 @pytest.mark.parametrize("lost", [3, 4, 12, 30, 60])

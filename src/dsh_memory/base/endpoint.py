@@ -5,7 +5,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from .errors import BadInput, ModelFailed
-from .model import Completion, Route
+from .model import Completion, PromptTooLong, Route
 from .settings import Distill
 from .text import one_line
 
@@ -19,6 +19,7 @@ _LONGEST_PAUSE = 20  # Seconds.
 _NO_THINKING = {"thinking": {"type": "disabled"}}  # As DeepSeek spells it.
 # Fields that we can do without, each with those that take its place. An endpoint that refuses one names it.
 _OPTIONAL = ("max_tokens", "temperature", "response_format", "reasoning_effort", "thinking")
+_TOO_LONG = re.compile(r"(?i)context[ _](?:size|length|window)|prompt is too long")
 _HINTS = {
     401: "check DSH_MEMORY_API_KEY",
     402: "check the account's balance",
@@ -80,13 +81,14 @@ class Endpoint:
         url = self._settings.url
         try:
             reply = self._send(system, prompt)
-            text, usage = reply.choices[0].message.content or "", reply.usage
+            text, usage = _text_of(reply.choices[0].message.content), reply.usage
             return Completion(text, usage.total_tokens or 0, usage.prompt_tokens or 0) if usage else Completion(text)
         except openai.APIStatusError as error:
             hint = f"; {_HINTS[error.status_code]}" if error.status_code in _HINTS else ""
-            raise ModelFailed(
-                f"{url} answered HTTP {error.status_code}: {one_line(error.message, 200)}{hint}"
-            ) from None
+            message = f"{url} answered HTTP {error.status_code}: {one_line(error.message, 200)}{hint}"
+            if _TOO_LONG.search(error.message):
+                raise PromptTooLong(message) from None
+            raise ModelFailed(message) from None
         except openai.APITimeoutError:
             seconds = self._settings.timeout_seconds
             raise ModelFailed(f"{url} gave no answer within {seconds:g} s; raise distill.timeoutSeconds") from None
@@ -121,7 +123,12 @@ class Endpoint:
                 time.sleep(_pause(error, failures))
 
     def _give_up_a_field(self, refusal: str) -> bool:
-        """Stop sending the fields that a refusal names, and tell whether there were any."""
+        """Stop sending the fields that a refusal names, and tell whether the request has changed."""
+        if "enable_thinking" in refusal and "enable_thinking" not in self._fields | self._settings.extra_fields:
+            self._fields["enable_thinking"] = False  # On DashScope, Qwen3 thinks only if its reply is streamed.
+            return True
+        if _TOO_LONG.search(refusal):  # It may name `max_tokens`, as a part of the sum.
+            return False
         ours = [name for name in _OPTIONAL if name in self._fields and name not in self._settings.extra_fields]
         named = [name for name in ours if name in refusal]
         if "max_completion_tokens" not in refusal:  # Then it is the number that is wrong, and the user must hear so.
@@ -131,6 +138,13 @@ class Endpoint:
         if "max_tokens" in named:  # It is one of OpenAI's reasoning models, whose thinking counts against the limit.
             self._fields |= {"max_completion_tokens": self._settings.max_tokens, "reasoning_effort": "low"}
         return bool(named)
+
+
+def _text_of(content: Any) -> str:
+    """Return a message's text. Mistral's reasoning models give a list of parts, with their thinking among them."""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content or () if part["type"] == "text")
 
 
 def _pause(error: "openai.APIStatusError", failures: int) -> float:

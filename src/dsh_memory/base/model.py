@@ -4,6 +4,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from .errors import ModelFailed
+
 
 class Route(Struct, frozen=True):
     """A route names a model as DSH does, by its provider and its name."""
@@ -16,6 +18,10 @@ class Completion(Struct):
     text: str
     tokens: int = 0  # Of the prompt and the reply together, or 0 if the model did not say.
     prompt_tokens: int = 0  # As many as the model read, which is fewer than were sent if it cut the prompt.
+
+
+class PromptTooLong(ModelFailed):
+    """The model refused a prompt that does not fit in its context."""
 
 
 class Model(Protocol):

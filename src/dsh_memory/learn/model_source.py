@@ -7,7 +7,7 @@ from itertools import chain, islice
 from msgspec.structs import replace
 
 from ..base.errors import ModelFailed
-from ..base.model import Model
+from ..base.model import Model, PromptTooLong
 from ..base.text import tokens
 from ..evidence import cite
 from ..sessions.archive import Record
@@ -117,8 +117,10 @@ class ModelSource:
         self._activity.succeed(DAILY_CAP)
         try:
             completion = model.complete(distil.SYSTEM, prompt, record.route)
-        except ModelFailed:
+        except ModelFailed as error:
             self._activity.settle(reservation, 0)
+            if isinstance(error, PromptTooLong) and self._context.shrink(cost):
+                raise PromptWasCut from None
             raise
         spent = completion.tokens or cost + tokens(completion.text)
         self._activity.settle(reservation, spent)

@@ -72,8 +72,10 @@ class ClaudeCommand:
             except OSError as error:
                 raise ModelFailed(f"`{COMMAND}` could not be started: {error}") from None
         try:
-            answer = msgspec.json.decode(done.stdout, type=_Result)
-        except msgspec.DecodeError:
+            # If the user has set Claude Code to be verbose, it prints every message, and the result last.
+            printed = msgspec.json.decode(done.stdout)
+            answer = msgspec.convert(printed[-1] if isinstance(printed, list) else printed, _Result)
+        except (msgspec.DecodeError, IndexError):
             answer = _Result((done.stderr or done.stdout).decode("utf-8", "replace"), is_error=True)
         if answer.is_error or done.returncode:
             raise ModelFailed(f"`{COMMAND}` failed: {one_line(answer.result, 200)}")
