@@ -6,6 +6,7 @@ import pytest
 
 from dsh_memory.api.hooked import HookedSession
 from dsh_memory.api.idle_hook import may_recall
+from dsh_memory.language.signals import says_go_on
 
 from support.logs import assistant, shell, tool
 from support.transcripts import claude, record, shell_call
@@ -33,9 +34,9 @@ def test_going_on_in_another_host_brings_the_hand_off(cli, logs, home, prompt):
     assert may_recall(prompt)
     text = hooked(home).prompt(prompt)
     assert text.split("\n")[1:] == [
-        "- Goal: Move the invoices from floats to cents",
+        "- Goal at the start: Move the invoices from floats to cents",
         "- Last request: Now do the same for the refunds module and its reports",
-        "- Done, the agent claims: Invoices now hold cents.",
+        "- Done in an earlier turn, the agent claims: Invoices now hold cents.",
         "- Files changed, latest first: src/invoice.py",
         "- Commands that worked: `ruff check src`",
         "- Last failed: `mypy src`: src/refund.py:3: error: Name 'Cents' is not defined",
@@ -44,6 +45,66 @@ def test_going_on_in_another_host_brings_the_hand_off(cli, logs, home, prompt):
     ]
     assert cli("recall", prompt).stdout.strip() == text
     assert "Cents type" in cli("expand", text.split("ref ")[1].split()[0]).stdout
+
+
+def hand_off(cli, prompt="continue"):
+    lines = cli.json("recall", prompt)["hand_off"].split("\n")[1:]
+    return dict(line[2:].split(": ", 1) for line in lines)
+
+
+def test_the_ways_to_say_go_on():
+    prompts = """continue what you were doing|could you continue|continue where claude code left off|what were we doing?
+what did we do last time|继续上次没做完的|从上次停下的地方继续|刚才做到哪里了|继续 codex 的任务|上次做了什么"""
+    assert [each for each in prompts.replace("\n", "|").split("|") if not (says_go_on(each) and may_recall(each))] == []
+    assert not any(map(says_go_on, ("what were we doing about the cache", "继续写测试", "上次做了什么优化")))
+
+
+def test_a_session_that_only_said_continue_is_passed_over_and_a_named_host_comes_first(cli, logs, home):
+    cli("learn", logs("Add coupons to checkout", assistant("Coupons work."), at=1_700_000_000_000))
+    cli("learn", claude(home, "Rename the orders table", *shell_call("make migrate")))
+    cli("learn", logs("continue", assistant("What should I continue with?")))
+    assert hand_off(cli)["Goal"] == "Rename the orders table"
+    assert hand_off(cli, "continue where DSH left off")["Goal"] == "Add coupons to checkout"
+
+
+def test_narration_is_neither_the_goal_nor_what_was_done(cli, logs):
+    rows = assistant("I need to fetch the branch first."), "Rename the orders table", assistant("Let me run the tests.")
+    cli("learn", logs(rows[0], shell("git fetch"), *rows[1:]))
+    lines = hand_off(cli)
+    assert lines["Goal at the start"] == "Rename the orders table"
+    assert not [label for label in lines if label.startswith("Done")]
+    assert lines["Open, the agent claims"].startswith("It stopped in the middle.")
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_made_good"),
+    [
+        ("npm run test", "npm run lint", False),
+        ("uv run pytest", "uv run pytest tests/test_tax.py", False),
+        ("pytest tests/test_cart.py", "pytest tests/test_cart.py -k tax", False),
+        ("pytest tests/test_cart.py::test_total", "pytest -q tests/", True),
+        ("git checkout cart.go && go build ./...", "go build ./...", True),
+        ("go test ./cart -run Total", "go test ./...", True),
+    ],
+)
+def test_a_failed_test_is_made_good_only_by_a_run_that_has_it(cli, logs, failed, passed, is_made_good):
+    cli("learn", logs("Fix the cart", shell(failed, "FAILED test_total\n1 failed", code=1), shell(passed, "2 passed")))
+    assert ("Last failed, but other checks passed later" not in hand_off(cli)) == is_made_good
+    assert "Last failed" not in hand_off(cli)
+
+
+def test_a_warning_is_no_failure(cli, logs):
+    cli("learn", logs("Fix the cart", shell("go test ./... | tail", "testing: warning: no tests to run\nPASS")))
+    assert [label for label in hand_off(cli) if "failed" in label or "worked" in label] == ["Commands that worked"]
+
+
+def test_files_are_told_apart_and_tasks_outlast_a_question(cli, logs):
+    edits = [tool("edit", "ok", file_path=path) for path in ("a/v2/index.ts", "b/v2/index.ts", "src/api/cart.ts")]
+    tasks = tool("todo_write", "ok", todos=[{"content": "更新文档", "status": "pending"}])
+    cli("learn", logs("Port the API", tasks, *edits, assistant("Ported."), "Which Node is it?", assistant("It is 22.")))
+    lines = hand_off(cli)
+    assert lines["Files changed, latest first"] == "…/api/cart.ts, b/v2/index.ts, a/v2/index.ts"
+    assert lines["Open, the agent claims"] == "Tasks left: 更新文档."
 
 
 def test_there_is_no_hand_off_for_another_task_another_project_or_a_session_with_work_of_its_own(cli, logs, home):

@@ -175,6 +175,8 @@ def test_a_context_of_which_there_is_no_record_is_told_all_that_holds(cli, scope
     [
         ("How did we fix the deadlock last time?", "history-reference"),
         ("上次库存死锁怎么解决的", "history-reference"),
+        ("ok, what was the fix for the deadlock", "history-reference"),
+        ("还记得库存死锁吗", "history-reference"),
         ("remember the geofence bug?", "history-reference"),
         ("我们之前为什么选了腾讯云", "history-reference"),
         ("How do you know the port is 6432?", "evidence-request"),
@@ -197,6 +199,12 @@ def test_a_context_of_which_there_is_no_record_is_told_all_that_holds(cli, scope
                 "It is used to parse dates",
                 "提交之前先跑测试",
                 "在函数前面加注释",
+                "yes, preserve what was there",
+                "move the check earlier in the function",
+                "continue on error in the nightly job",
+                "记得加单元测试",
+                "加一个历史记录页面",
+                "数据来源改成接口",
             )
         ),
     ],

@@ -56,6 +56,29 @@ def test_a_returning_error_brings_its_fix_once(ask):
     assert "先停掉 nginx" in ask("启动时报 错误：端口 8080 已被占用").text
 
 
+@pytest.mark.parametrize("reply", ["Let me look at the importer.", "我先看一下代码。", "Can you show me the row?"])
+def test_a_reply_that_mends_nothing_is_no_fix(cli, logs, ask, reply):
+    error = "TypeError: Cannot read properties of undefined (reading 'sku')"
+    cli("learn", logs(error, assistant(reply)), "--index-only")
+    assert ask(error) is None
+
+
+@pytest.mark.parametrize(("lead_in", "verdict"), [("On start I get", "That didn't work"), ("启动报错", "还是不行")])
+def test_the_fix_of_a_pasted_error_is_not_the_try_that_failed(cli, logs, ask, lead_in, verdict):
+    error = "OperationalError: no such column: refunded_at"
+    log = logs(f"{lead_in} {error}", assistant("I rebuilt the index."), verdict)
+    cli("learn", log, "--index-only")
+    assert ask(error) is None
+    cli("learn", log.add(assistant("A migration was missing, so I ran it.")), "--index-only")
+    text = ask(f"又来了 {error}").text
+    assert ("A migration was missing" in text, "rebuilt" in text) == (True, False)
+
+
+def test_a_few_hits_do_not_pass_for_all_of_a_days_work(cli, logs, ask):
+    cli("learn", logs("Add a footer", assistant("It is there."), at=1_700_049_600_000), "--index-only")
+    assert "may not be all" in ask("what did I do in November 2023?").text
+
+
 def test_a_rare_identifier_or_a_cue_with_a_good_match_brings_its_turn(ask):
     for prompt in ("roundHalfEven is slow", "what did we do about the Decimal for each call last time?"):
         assert "so I cached it" in ask(prompt).text

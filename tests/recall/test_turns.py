@@ -9,6 +9,7 @@ import pytest
 import dsh_memory
 from dsh_memory import tools
 from dsh_memory.api import recall
+from dsh_memory.recall.query import parse
 
 from support.logs import assistant, shell, tool
 
@@ -84,6 +85,25 @@ def test_a_later_decision_goes_before_the_one_that_it_replaced(cli, logs, old, n
     assert cli.found(query or "what do we use for the session cache")[:2] == [new, old]
 
 
+@pytest.mark.parametrize(
+    ("query", "advice", "change", "done"),
+    [
+        ("email jobs queue", "Use RabbitMQ as the queue.", "RabbitMQ is heavy. Move the email jobs to SQS.", "Moved."),
+        (
+            "日志库用什么",
+            "日志库建议用 loguru。",
+            "loguru 太慢，日志库换成 structlog 吧",
+            "日志库已换好。",
+        ),
+    ],
+)
+def test_a_request_that_replaces_the_agents_advice_goes_before_it(cli, logs, query, advice, change, done):
+    logs(f"{query}?", assistant(advice), id="old", at=at(2))
+    logs(change, assistant(done), id="new", at=at(9))
+    cli("learn", logs.root, "--index-only")
+    assert [hit["session"] for hit in cli.hits(query)] == ["new", "old"]
+
+
 def test_a_ref_opens_its_turn_and_leads_to_the_next(cli, week):
     ref = cli.hits("floats lose a penny")[0]["ref"]
     text = cli("expand", ref).stdout
@@ -94,6 +114,7 @@ def test_a_ref_opens_its_turn_and_leads_to_the_next(cli, week):
     assert cli.json("expand", later)["events"][-1]["text"] == "The changelog has an entry."
     caller = tools.Caller(dsh_memory.open())
     assert "has an entry" in tools.call(caller, "memory_expand", {"name": ref, "around": 1})
+    assert cli("expand", f"ref {ref};").stdout == text
     assert "recall it again" in cli("expand", "0123abcd-4", code=1).stderr
 
 
@@ -142,6 +163,79 @@ def test_a_path_lists_the_turns_that_changed_it_and_why(cli, week, query):
     changes = cli.json("recall", query)["history"]["changes"]
     assert [each["request"] for each in changes] == ["Add coupons to checkout", "Make the cart total add up in cents"]
     assert changes[1]["outcome"].startswith("Floats lose a penny")
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "last"),
+    [
+        ("what did we ship last week", 9, 15),
+        ("last week's progress", 9, 15),
+        ("what have I been up to last week", 9, 15),
+        ("what did I do the week before last", 2, 8),
+        ("what did we do between March 2 and March 5", 2, 5),
+        ("what did I do Monday", 16, 16),
+        ("what did we do since Monday", 16, None),
+        ("what did I do before March 10", None, 9),
+        ("what did I do after March 10", 11, None),
+        ("last 2 weeks", 4, 18),
+        ("recent activity", None, None),
+        ("帮我写一下上个礼拜的周报", 9, 15),
+        ("昨天下午我们聊了什么", 17, 17),
+        ("这两天干了啥", 16, 18),
+        ("星期五做了什么", 13, 13),
+        ("3月10日以来做了什么", 10, None),
+    ],
+)
+def test_the_days_of_a_timeline(query, first, last):
+    assert parse(query, date(2026, 3, 18)).timeline == tuple(day and date(2026, 3, day) for day in (first, last))
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("what changes were made to 'cart.py'?", "cart.py"),
+        ("cart.py's history", "cart.py"),
+        ("@src/cart.py:42", "src/cart.py"),
+        ('history of "C:\\My Shop\\cart.py"', "C:/My Shop/cart.py"),
+        ("app/(shop)/[id]/+page.tsx", "app/(shop)/[id]/+page.tsx"),
+        ("who changed the Makefile", "Makefile"),
+        ("看看cart.py的变更记录", "cart.py"),
+        ("文档/说明.md的历史", "文档/说明.md"),
+        ("cart.py and tax.py", ""),
+    ],
+)
+def test_the_path_of_a_files_history(query, path):
+    assert parse(query, date(2026, 3, 18)).file == path
+
+
+def test_a_path_is_not_another_file_that_ends_alike(cli, logs, home):
+    cli("learn", logs("Tidy the top", edit("src/index.ts"), assistant("Tidy.")), "--index-only")
+    paths = "shop/src/index.ts", "D:\\shop\\src\\index.ts", "web/src/index.ts", home / "shop/web/src/index.ts"
+    store = dsh_memory.open()
+    assert [len(recall.file_history(store, str(path)).changes) for path in paths] == [1, 1, 0, 0]
+
+
+def test_an_outcome_is_a_closing_reply_about_the_work(cli, logs):
+    opening = assistant("Hello! How can I help you today?"), "Why is the total off?", assistant("It rounds each line.")
+    work = assistant("Good idea. Each line loses a cent. Now let me fix it:"), edit("cart.py"), assistant("It adds up.")
+    wrapping_up = "commit and push", shell("git push"), assistant("Pushed."), "谢谢", assistant("不客气。")
+    logs(*opening, "ok, do it", *work, *wrapping_up, at=at(9))
+    logs("Add coupons to checkout", assistant("I have the full picture."), edit("cart.py"), at=at(10))
+    cli("learn", logs.root, "--index-only")
+    sessions = cli.json("recall", "2026-03")["timeline"]["sessions"]
+    assert [(each["title"], each["outcome"], each["unfinished"]) for each in sessions] == [
+        ("Why is the total off?", "It adds up.", False),
+        ("Add coupons to checkout", "", True),
+    ]
+    assert "ends mid-turn" in cli("recall", "2026-03").stdout
+    change = cli.json("recall", "cart.py")["history"]["changes"][1]
+    assert change["request"] == "ok, do it (after: Why is the total off?)"
+    assert change["outcome"] == "Each line loses a cent. … It adds up."
+
+
+def test_days_without_a_session_do_not_get_another_days_work(cli, logs):
+    cli("learn", logs("Does the progress bar work?", assistant("It works."), at=at(2)), "--index-only")
+    assert cli.hits("work progress yesterday", "--today", "2026-03-18") == []
 
 
 def test_a_subject_beside_a_date_or_a_path_is_an_ordinary_query(cli, week):

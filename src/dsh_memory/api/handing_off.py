@@ -1,5 +1,6 @@
 """When a session gets a hand-off: after its compaction, and when its first prompt says to go on."""
 
+import re
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -43,8 +44,12 @@ def on_prompt(scope: Scope, session_id: str, log: str, prompt: str) -> str:
         return ""
     from ..packets import hand_off, recent
 
-    record = recent.last_record(scope, session_id)
-    return hand_off.packet(scope, record) if record else ""
+    # The host that the prompt names comes first. A session in which nothing was done has no hand-off.
+    named = re.findall("[a-z]+", normalise(prompt))
+    records = sorted(
+        recent.last_records(scope, session_id), key=lambda each: each.session.host.split("-")[0] not in named
+    )
+    return next(filter(None, (hand_off.packet(scope, record) for record in records)), "")
 
 
 def _has_replied(log: str) -> bool:

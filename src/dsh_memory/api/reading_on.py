@@ -13,7 +13,7 @@ __all__ = ["Opened", "Said", "is_ref", "open_ref"]
 
 def is_ref(store: Store, name: str) -> bool:
     """Tell whether a name is a ref. A memory that happens to have such a name comes first."""
-    if not reading_on.is_ref(name):
+    if not reading_on.is_ref(_bare(name)):
         return False
     try:
         store._scope.find(name)
@@ -31,5 +31,10 @@ def open_ref(store: Store, ref: str, around: int = 0) -> Opened:
     if not 0 <= around <= MAX_AROUND:
         raise BadInput(f"around must be from 0 to {MAX_AROUND}")
     return store._index.read(
-        lambda view: reading_on.open_ref(view, Visibility(store._scope, view, everywhere=True), ref, around)
+        lambda view: reading_on.open_ref(view, Visibility(store._scope, view, everywhere=True), _bare(ref), around)
     )
+
+
+def _bare(name: str) -> str:
+    """Return a ref without what stands around it in a packet, which is easily copied with it."""
+    return name.strip(" `();:.").lower().removeprefix("ref ")

@@ -12,9 +12,11 @@ from ..base.redact import redact
 from ..base.text import count, one_line, printable, tokens, well_formed, when
 from ..recall import trigger
 from ..recall.index import Index
+from ..recall.query import parse
 from ..recall.results import Hit, Result, Summary
 from ..recall.rows import MEMORY, SESSION, Row
 from ..recall.search import Options, Unasked, search
+from ..recall.turns import short_path
 from ..state import usage
 from ..state.contexts import Shown
 from ..vault.decisions import Decisions
@@ -27,6 +29,7 @@ _UNASKED_TOP = 3
 _MAX_PASTE = 50_000  # Characters at the end of a prompt in which errors are looked for.
 _TRACE_BYTES = 110
 _EARLIER = "Earlier ones are left out."
+_NOT_ALL = "This may not be all that was done then. memory_recall with the same question lists the sessions."
 _UNWANTED = ("rejected", "undone", "deleted")
 
 
@@ -113,6 +116,8 @@ def unasked(
     if not result.hits:
         return None
     made = packet(prompt, result)
+    if parse(prompt, today).timeline:
+        made = Packet(f"{made.text}\n{_NOT_ALL}", made.shown)
     count_uses(scope, session_id, made, result)
     return made
 
@@ -138,8 +143,8 @@ def _listing(result: Result, room: int) -> list[str]:
     """Write a timeline or a file's history. Outcomes are shortened, and then the earliest items left out, to fit."""
     if timeline := result.timeline:
         first, last = timeline.first, timeline.last
-        days = f"on {first}" if first == last else f"from {first} to {last}"
-        title = f"Sessions {days}" if first else "Sessions"
+        ends = [f"{word} {day}" for word, day in (("from", first), ("to" if first else "up to", last)) if day]
+        title = f"Sessions on {first}" if first and first == last else " ".join(["Sessions", *ends])
         newest, has_earlier = timeline.sessions[::-1], timeline.has_earlier
     elif history := result.history:
         title = f"Turns that changed {one_line(history.path, 100)}"
@@ -160,13 +165,21 @@ def _listing(result: Result, room: int) -> list[str]:
 
 def _item(each: Summary, limit: int, *, is_turn: bool) -> str:
     name = one_line((each.request or each.title) if is_turn else each.title, limit * 2 // 3)
-    files = f"; {_changed(each.files, 1 if is_turn else 3)}" if each.files and limit >= 200 else ""
-    outcome = f"\n> {one_line(each.outcome, limit)}" if each.outcome else ""
-    return f"- {when(each.time)} {name} (ref {each.ref}{files}){outcome}"
+    facts = [
+        f"ref {each.ref}",
+        each.turns > 1 and f"{each.turns} turns",
+        each.unfinished and ("no closing reply" if is_turn else "ends mid-turn"),
+        each.files and limit >= 200 and _changed(each.files, 1 if is_turn else 3),
+    ]
+    lines = [f"- {when(each.time)} {name} ({'; '.join(fact for fact in facts if isinstance(fact, str))})"]
+    # A session moves on, and "Fixed." under its title alone would be taken for the answer to that.
+    if each.outcome and each.request and not (is_turn or each.request.startswith(each.title.rstrip("…"))):
+        lines.append(f"Asked: {one_line(each.request, limit * 2 // 5)}")
+    return "\n> ".join(filter(None, [*lines, one_line(each.outcome, limit)]))
 
 
 def _changed(files: list[str], most: int) -> str:
-    names = ", ".join(one_line("/".join(name.split("/")[-2:]), 60) for name in files[:most])
+    names = ", ".join(one_line(short_path(name), 60) for name in files[:most])
     return f"changed {names}" + (f" and {len(files) - most} more" if len(files) > most else "")
 
 

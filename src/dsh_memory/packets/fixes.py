@@ -47,16 +47,17 @@ def earlier_fix(scope: Scope, view: View, prompt: str, allows: Callable[[Row], b
     visibility = Visibility(scope, view)
     for row, line in islice(by_content.same_errors(view, visibility, prompt, allows), _TRIED):
         record = visibility.record(row)
-        turn = next((each for each in visibility.turns(record) if each.ref == row.turn), None) if record else None
-        fix = fix_in(turn, row.line, line) if turn else None
-        talk = view.lookup("ref", [row.turn]) if fix else []
+        turns = visibility.turns(record) if record else []
+        at = next((place for place, each in enumerate(turns) if each.ref == row.turn), None)
+        fix = None if at is None else fix_in(turns[at:], row.line, line)
+        talk = view.lookup("ref", [row.turn, fix.ref]) if fix else []
         if fix and all(allows(each) and not outdated.successor(view, visibility, each) for each in talk):
-            return Packet(_block(row, line, fix), Shown(refs={row.turn}))
+            return Packet(_block(row, line, fix), Shown(refs={row.turn, fix.ref}))
     return None
 
 
 def _block(row: Row, line: str, fix: Fix) -> str:
-    facts = ["session", iso_day(row.time), f"ref {row.turn}"]
+    facts = ["session", iso_day(row.time), f"ref {fix.ref}"]
     parts = [
         ("Error", one_line(line, 160)),
         *(("The agent said", text) for text in fix.said),

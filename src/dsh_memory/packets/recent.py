@@ -1,5 +1,6 @@
 """The parts of the hot packet that say what happened lately: the recent days, and the last session here."""
 
+from collections.abc import Iterator
 from datetime import date
 from itertools import islice
 
@@ -55,18 +56,17 @@ def recent_days(scope: Scope, today: date, memories: list[Memory]) -> list[Item]
 
 def last_session(scope: Scope, own_id: str) -> list[Item]:
     """Say how the last other session in this worktree began and ended."""
-    record = last_record(scope, own_id)
+    record = next(last_records(scope, own_id), None)
     return _ends(record, Decisions(scope.vault)) if record else []
 
 
-def last_record(scope: Scope, own_id: str) -> Record | None:
-    """Return the last other session in this worktree, from any host."""
+def last_records(scope: Scope, own_id: str) -> Iterator[Record]:
+    """Give the last few other sessions in this worktree, from any host, the latest first."""
     settings, project = replace(scope.settings, mode="on"), scope.place.project
     for record in latest.sessions(settings.state_path, scope.cwd):
         session = record.session
         if session.id != own_id and record.project == project and modes.mode_of(session, settings) != "off":
-            return record
-    return None
+            yield record
 
 
 def _topics(vault: Vault, name: str) -> list[markdown.Section]:

@@ -10,6 +10,7 @@ from ..language.fillers import WEAK_IN_AN_ANSWER
 from ..language.terms import is_number, terms
 from .engine import TERMS, TOOL_TERMS
 from .rows import SESSION, Row
+from .turns import without_lead_in
 from .view import View
 from .visibility import Visibility
 
@@ -40,7 +41,8 @@ def same_errors(view: View, visibility: Visibility, prompt: str, allows: Callabl
         sought = dict.fromkeys(signature, 1.0)
         rows = [row for field in (TERMS, TOOL_TERMS) for row in view.search(sought, _ROWS, filters, field)]
         for row in sorted(filter(_may_report_error, rows), key=lambda row: (-row.time, row.id)):
-            same = (line for line in _causes(row.text) if _is_same(_signature(line), signature, line in prompt))
+            earlier = map(without_lead_in, _causes(row.text)) if row.role == "human" else _causes(row.text)
+            same = (line for line in earlier if _is_same(_signature(line), signature, line in prompt))
             if (line := next(same, None)) and visibility.includes(row) and allows(row):
                 yield Met(row, line)
 

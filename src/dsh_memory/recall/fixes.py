@@ -1,5 +1,6 @@
 """What was done about an error in the turn where it came up."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..base.text import one_line
@@ -15,6 +16,7 @@ _WITHIN = 40  # Steps. What passes later than that has been mended by something 
 
 
 class Fix(NamedTuple):
+    ref: str  # Of the turn that mended it.
     said: list[str]  # By the agent.
     files: list[str]
     added: str  # The lines that the likeliest edit put in.
@@ -23,14 +25,15 @@ class Fix(NamedTuple):
     has_passed: bool = False  # Whether that had no other error either.
 
 
-def fix_in(turn: Turn, seq: int, error: str) -> Fix | None:
-    """Return what followed the error in an event, or None if nothing shows that it was mended."""
+def fix_in(turns: list[Turn], seq: int, error: str) -> Fix | None:
+    """Return what followed the error in an event of the first turn, or None if nothing shows that it was mended."""
+    turn = turns[0]
     at = next((place for place, step in enumerate(turn.steps) if step.event.seq == seq), None)
     if at is None:
         return None
     failure, after = turn.steps[at], turn.steps[at + 1 :]
-    if failure.event.role == "human":  # Only the person can try it again, so the agent's word must do.
-        return Fix([outcome_of(turn.reply.text, 2 * _SAID)], _files(after), "") if turn.reply else None
+    if failure.event.role == "human":
+        return _answer(turns)
     if _is_looking(failure.command) and not failure.event.failed:
         return None  # A file or a log that was being read had the words.
     retries = [place for place, step in enumerate(after[:_WITHIN]) if _is_retry(step, failure, error)]
@@ -40,6 +43,15 @@ def fix_in(turn: Turn, seq: int, error: str) -> Fix | None:
     # What was missing can be installed, and the command still fail for another reason.
     fix = _mending(failure, after[: retries[0] + 1], error) if retries and is_refusal(error) else None
     return fix if fix and LEXICON["installing command"].search(fix.ran) else None
+
+
+def _answer(turns: list[Turn]) -> Fix | None:
+    """Return the reply to an error that a person pasted. Only the person can try again, so the agent's word must do."""
+    turn = [turns[0], *takewhile(lambda each: each.tries_again, turns[1:])][-1]
+    reply = turn.closing
+    if reply is None or (len(reply.text) < _SAID and reply.text.rstrip()[-1] in "?？" and not turn.files):
+        return None  # It was stopped, or only asked for more.
+    return Fix(turn.ref, [outcome_of(reply.text, 2 * _SAID)], turn.files, "")
 
 
 def _mending(failure: Step, steps: list[Step], error: str) -> Fix | None:
@@ -73,6 +85,7 @@ def _mending(failure: Step, steps: list[Step], error: str) -> Fix | None:
     if edits and not (said or added or ran):
         return None  # The name of a file is no fix.
     return Fix(
+        failure.turn,
         [outcome_of(text, _SAID) for text in dict.fromkeys([*telling[-1:], *said[-1:]])],
         _files(edits),
         one_line(added, _ADDED),

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from datetime import date
-from itertools import islice
+from itertools import islice, takewhile
 
 from ..base.text import one_line
 from ..language import sentences
+from ..language.fillers import IN_A_PROMPT
 from ..sessions.archive import Record
+from ..sessions.session import PLAIN
 from . import engine
 from .query import Query
 from .results import FileHistory, Hit, Result, Summary, Timeline
 from .rows import SESSION, day_of, file_name, iso_day
-from .turns import Turn, gist, outcome_of, session_title
+from .turns import Turn, gist, outcome_of, relative, session_title, without_narration
 from .view import View
 from .visibility import Visibility
 
@@ -44,19 +46,19 @@ def of_file(view: View, visibility: Visibility, path: str, most: int = MAX_CHANG
     """List the latest turns that changed a file. The path may be whole, or only the end of one."""
     filters = [engine.having("file", [file_name(path)]), *view.within(visibility.only_project)]
     edits = view.main.newest(_EDITS, filters) if view.main else []
-    edits = [row for row in edits if any(_is_same(name, path) for name in row.files)]
     refs: dict[str, Record] = {}
     for row in sorted(edits, key=lambda row: (-row.time, -row.line)):
-        if len(refs) <= most and visibility.includes(row) and (record := visibility.record(row)):
+        record = visibility.record(row) if len(refs) <= most else None
+        if record and any(_is_same(name, path, record) for name in row.files) and visibility.includes(row):
             refs[row.turn] = record
     # By time and event, which a fork's copy has in common with its source.
     changes: dict[tuple[int, str], Summary] = {}
     for ref, record in islice(refs.items(), most):
         turns = visibility.turns(record)
-        for turn in (each for each in turns if each.ref == ref):
+        for turn in (each for each in turns if each.ref == ref and each.files):
             summary = _of_turn(record, turns, turn)
-            summary.outcome = _about(turn, path) or summary.outcome
-            summary.files.sort(key=lambda name: not _is_same(name, path))
+            summary.files.sort(key=lambda name: not _is_same(name, path, record))
+            summary.outcome = _about(turn, summary.files[0])
             changes.setdefault((summary.time, summary.event), summary)
     return FileHistory(path, [*changes.values()], len(refs) > most)
 
@@ -68,20 +70,21 @@ def add(result: Result, asked: Query, view: View, visibility: Visibility, top: i
         summaries, reason = found.changes[:top], "changed the file"
         result.history = found if summaries else None
     else:
-        likeliest = max((span.weight for span in asked.spans), default=0)
-        days = [date.fromordinal(day) for span in asked.spans if span.weight == likeliest for day in span[:2]]
-        listed = timeline(visibility, min(days, default=None), max(days, default=None))
+        listed = timeline(visibility, *asked.timeline or (None, None))
         summaries, reason = listed.sessions, "date"
         result.timeline = listed if summaries else None
     if summaries:
         kept = [hit for hit in result.hits if hit.source_type != SESSION][: top // 2]
         shown = summaries[: top - len(kept)] if asked.file else summaries[len(kept) - top :]
         result.hits = [*(_hit(each, reason) for each in shown), *kept]
-        result.trace.selected = len(result.hits)
+    elif asked.spans and not asked.file:  # A turn of another time that has "work" or "done" in it is no answer.
+        result.hits = [hit for hit in result.hits if hit.source_type != SESSION or hit.signals["date"]]
+    result.trace.selected = len(result.hits)
 
 
 def _of_turn(record: Record, turns: list[Turn], turn: Turn) -> Summary:
     session, first = record.session, turn.steps[0].event
+    closing = turn.closing
     return Summary(
         turn.ref,
         session.id,
@@ -90,42 +93,61 @@ def _of_turn(record: Record, turns: list[Turn], turn: Turn) -> Summary:
         record.source,
         session_title(session, turns),
         first.time,
-        (turn.reply or first).seq,
-        (turn.reply or first).name,
-        gist(turn.request.text, _REQUEST) if turn.request else "",
-        outcome_of(turn.reply.text, _OUTCOME) if turn.reply else "",
+        (closing or first).seq,
+        (closing or first).name,
+        _request(turns, turn),
+        outcome_of(closing.text, _OUTCOME) if closing else "",
         turn.files,
+        unfinished=closing is None and session.host != PLAIN,
     )
 
 
+def _request(turns: list[Turn], turn: Turn) -> str:
+    """Return a turn's request. One that says as little as "yes, do it" comes with the request before it."""
+    asked = turn.request.text if turn.request else ""
+    earlier = (each.request.text for each in reversed(turns[: turns.index(turn)]) if each.request)
+    is_bare = bool(asked) and not IN_A_PROMPT.content(asked[:_REQUEST])
+    before = next((text for text in earlier if IN_A_PROMPT.content(text[:_REQUEST])), "") if is_bare else ""
+    return gist(f"{asked} (after: {gist(before, _REQUEST // 2)})" if before else asked, _REQUEST)
+
+
 def _of_session(record: Record, turns: list[Turn], within: list[Turn]) -> Summary:
-    summary = _of_turn(record, turns, next((turn for turn in reversed(within) if turn.reply), within[-1]))
+    closed = [turn for turn in within if turn.closing]
+    telling = [turn for turn in closed if not turn.wraps_up] or closed or within
+    summary = _of_turn(record, turns, telling[-1])
+    summary.unfinished = _of_turn(record, turns, within[-1]).unfinished
     summary.time, summary.turns = within[0].steps[0].event.time, len(within)
     summary.files = [*dict.fromkeys(name for turn in within for name in turn.files)]
     return summary
 
 
-def _about(turn: Turn, path: str) -> str:
-    """Return the reason for a change: what the agent said just before it, and what its reply says of the file."""
-    said, reason = "", ""
-    for step in turn.steps:
+def _about(turn: Turn, name: str) -> str:
+    """Return the reason for a change: what the agent found just before it, and what its reply says of the file."""
+    reason = ""
+    for step in takewhile(lambda step: name not in step.files, turn.steps):
         if step.event.role == "assistant":
-            said = step.event.text
-        elif any(_is_same(name, path) for name in step.files):
-            reason = said
-            break
-    closing = turn.reply.text if turn.reply and turn.reply.text != reason else ""
-    named = (start for start, end in sentences.lines(closing) if file_name(path) in closing[start:end].casefold())
+            reason = without_narration(step.event.text) or reason
+        elif step.files:  # What was said before another file's change may be about that file alone.
+            reason = ""
+    closing = turn.closing.text if turn.closing else ""
+    named = (start for start, end in sentences.lines(closing) if file_name(name) in closing[start:end].casefold())
     parts = outcome_of(reason, _OUTCOME // 2), outcome_of(closing[next(named, 0) :], _OUTCOME)
-    return one_line(" … ".join(filter(None, parts)), _OUTCOME)
+    return one_line(" … ".join(filter(None, parts)).replace("… …", "…"), _OUTCOME)
 
 
-def _is_same(name: str, path: str) -> bool:
-    """Tell whether one path is the end of the other, since a log may give either from the root or from the project."""
-    shorter, longer = sorted((each.replace("\\", "/").casefold().lstrip("/") for each in (name, path)), key=len)
-    if "/" not in name and "/" in path and not (path[0] in "/~" or path[1] == ":"):
-        return False  # The file at the project's top is not the one of that name in a folder.
-    return f"/{longer}".endswith(f"/{shorter}")
+def _is_same(name: str, path: str, record: Record) -> bool:
+    """Tell whether a path means a file that a session changed. `name` is from its folder, if it lies there."""
+    cwd = (record.session.cwd or "").replace("\\", "/").rstrip("/")
+    name, path = name.casefold(), path.replace("\\", "/").casefold()
+    if not _is_absolute(path):
+        return (f"/{name}" if _is_absolute(name) else f"{cwd.casefold()}/{name}").endswith(f"/{path}")
+    if (within := relative(path, cwd)) != path:
+        return within == name
+    return f"/{path}".endswith(f"/{name.lstrip('/')}")  # It may be in another checkout.
+
+
+def _is_absolute(path: str) -> bool:
+    return path[:1] in ("/", "~") or path[1:2] == ":"
 
 
 def _hit(each: Summary, reason: str) -> Hit:

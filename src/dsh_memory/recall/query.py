@@ -1,6 +1,7 @@
 """What a query asks for: its terms, the days that it names, and what kind of answer it wants."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -34,7 +35,8 @@ class Query(Struct):
     spans: list[Span]
     asks_command: bool
     is_pasted: bool
-    asks_timeline: bool  # It asks only what was done, on some days or lately.
+    # If it asks only what was done, the first and the last day of that. An end is None if it is open.
+    timeline: tuple[date | None, date | None] | None
     file: str  # The path that it names, if it asks only about that file's changes.
     forms: dict[str, str] = {}  # Other terms that count as one of its own.
     untranslated: int = 0  # About how many of its words were left over when it was put into English.
@@ -67,9 +69,8 @@ def parse(text: str, today: date) -> Query:
         spans=spans,
         asks_command=asks_command,
         is_pasted=is_pasted,
-        asks_timeline=bool(spans or any(word in plain for word in LEXICON.words["lately"]))
-        and _has_only(rest, "timeline"),
-        file=_file_in(text) if not is_pasted and ("." in text or "/" in text) else "",
+        timeline=None if is_pasted else _timeline(spans, rest, today),
+        file="" if is_pasted else _file_in(text),
     )
 
 
@@ -79,20 +80,45 @@ def pairs_of(words: Iterable[str]) -> list[tuple[str, str]]:
     return [*dict.fromkeys(pairwise(in_order))]
 
 
+def _timeline(spans: list[Span], rest: str, today: date) -> tuple[date | None, date | None] | None:
+    """Return the days of a query that asks only what was done. `rest` is the query without its dates."""
+    if not ((spans or any(word in rest for word in LEXICON.words["lately"])) and _has_only(rest, "timeline")):
+        return None
+    likeliest = max((span.weight for span in spans), default=0)
+    named = [span for span in spans if span.weight == likeliest]
+    if not named:
+        return None, None
+    first, last = min(span.first for span in named), max(span.last for span in named)
+    if len(named) == 1:
+        if LEXICON["since"].search(rest):
+            return date.fromordinal(first), None
+        if LEXICON["after"].search(rest):
+            return date.fromordinal(min(last + 1, date.max.toordinal())), None
+        if LEXICON["before"].search(rest):
+            return None, date.fromordinal(max(first - 1, 1))
+        if LEXICON["until"].search(rest):
+            return None, date.fromordinal(last)
+    return date.fromordinal(first), date.fromordinal(last)
+
+
 def _file_in(text: str) -> str:
-    """Return the one path in a query that otherwise has only words such as "when did it change"."""
-    paths = [found for chunk in chunks(text) if (found := LEXICON["path"].fullmatch(chunk))]
-    if len(paths) != 1:
+    """Return the path in a query that otherwise has only words such as "when did it change"."""
+    if not LEXICON["maybe a path"].search(text):
         return ""
-    rest = text.replace(paths[0][0], " ")
-    return paths[0]["path"].replace("\\", "/").removeprefix("./") if _has_only(normalise(rest), "file history") else ""
+    # Chinese may be a part of a path, or stand next to one without a space.
+    pieces = [*LEXICON["quoted"].findall(text), *chunks(text), text.rpartition("的")[0], *text.split()]
+    for found in filter(None, map(LEXICON["path"].fullmatch, pieces)):
+        if _has_only(normalise(text.replace(found[0], " ")), "file history"):
+            return re.sub(r"^(?:\.\.?/)+", "", (found["path"] or found["spaced"]).replace("\\", "/"))
+    return ""
 
 
 def _has_only(text: str, kind: str) -> bool:
     """Tell whether a text has nothing but grammar and the words of a kind of question."""
     words = [*LEXICON.words[kind], *LEXICON.words["lately"]]
-    text = IN_A_QUERY.cut(text)
+    text = IN_A_QUERY.cut(re.sub(r"'s\b", " ", text))
     for word in sorted(filter(is_cjk, words), key=len, reverse=True):
         text = text.replace(word, " ")
-    left = {*terms(" ".join(word for word in text.split() if word not in BETWEEN_WORDS.words))}
+    text = BETWEEN_WORDS.cut_chinese(text)
+    left = {*terms(text)}
     return left <= {*terms(" ".join(words))}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..language import sentences
 from ..language.compare import Comparison
 from ..language.terms import is_number, normalise, terms
-from .candidates import Candidate
+from .candidates import Candidate, Candidates
 from .query import LEXICON
 from .rows import SESSION, Row
 from .snippets import start_of
@@ -46,12 +46,20 @@ class Copies:
         return False
 
 
-def later_first(chosen: list[Choice], idf: dict[str, float]) -> list[Choice]:
+def later_first(chosen: list[Choice], candidates: Candidates) -> list[Choice]:
     """Move a turn before an earlier one whose decision it changes. Words cannot prove that, so none is labelled."""
-    ordered = [*chosen]
+    ordered, idf = [*chosen], candidates.idf
+    candidates.complete([choice.best.row.turn for choice in chosen if choice.best.row.kind == SESSION])
+
+    def changes(new: Candidate, old: Candidate) -> bool:
+        asked = (each.row for each in candidates.turns.get(new.row.turn, []) if each.row.role == "human")
+        said = [each.row for each in candidates.turns.get(old.row.turn, []) if each.found]
+        is_replaced = new.is_from_host and any(_replaces(request, row, idf) for request in asked for row in said)
+        return is_replaced or _changes(new, old, idf)
+
     for place in range(1, min(_CONTENDERS, len(ordered))):
         later = ordered[place]
-        above = (at for at in range(place) if not later.successor and _changes(later.best, ordered[at].best, idf))
+        above = (at for at in range(place) if not later.successor and changes(later.best, ordered[at].best))
         if (at := next(above, None)) is not None:
             ordered.insert(at, ordered.pop(place)._replace(score=ordered[at].score, reason="a later decision"))
     return ordered
@@ -71,6 +79,19 @@ def _changes(new: Candidate, old: Candidate, idf: dict[str, float]) -> bool:
     if is_change:
         return new.row.role == "human" or Comparison(said, earlier).overlaps
     return Comparison(said, earlier).cannot_both_hold
+
+
+def _replaces(request: Row, old: Row, idf: dict[str, float]) -> bool:
+    """Tell whether a short request asks for a change, and names both the subject and what an earlier row chose."""
+    if not (old.is_talk and request.time > old.time and request.size <= _STATEMENT):
+        return False
+    if _share({*request.terms.split()}, idf) < 1 / 3 or request.text.endswith(("?", "？")):
+        return False
+    if not LEXICON["changes a decision"].search(normalise(request.text)):
+        return False
+    names = {*map(str.casefold, LEXICON["name"].findall(request.text))}
+    chosen = {*map(str.casefold, LEXICON["name"].findall(old.text))}
+    return any(not idf.keys() >= {*terms(name)} for name in names & chosen)
 
 
 def _statement(row: Row, idf: dict[str, float]) -> str:

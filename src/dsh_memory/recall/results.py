@@ -41,7 +41,7 @@ class Trace(Struct):
 class Summary(Struct):
     """A session of a timeline, or a turn of a file's history, in a few lines."""
 
-    ref: str  # Of the turn; for a session, of the last one that has a reply.
+    ref: str  # Of the turn; for a session, of the one that `outcome` is from.
     session: str
     host: str
     project: str
@@ -54,6 +54,7 @@ class Summary(Struct):
     outcome: str  # From the agent's reply, so it is the agent's claim.
     files: list[str]  # Those that were changed.
     turns: int = 1
+    unfinished: bool = False  # Whether the turn, or the session's last one, has no closing reply.
 
 
 class Timeline(Struct):

@@ -79,7 +79,7 @@ def search(scope: Scope, index: Index, text: str, options: Options) -> Result:
         result = _Search(scope, view, asked, options).run(near)
         result.trace.mode, result.trace.vector = "hybrid" if near else "lexical", bool(near)
         result.trace.problems += problems
-        if not options.unasked and (asked.asks_timeline or asked.file):
+        if not options.unasked and (asked.timeline or asked.file):
             from . import history  # It reads the archive, which most queries need not wait for.
 
             history.add(result, asked, view, Visibility(scope, view, everywhere=options.all_projects), options.top)
@@ -117,7 +117,7 @@ class _Search:
     def run(self, near: "Near | None") -> Result:
         view = self._view
         ranked = rank(self._candidates, self._options.top, self._project, near)
-        chosen = later_first(self._choose(ranked), self._candidates.idf)
+        chosen = later_first(self._choose(ranked), self._candidates)
         hits = hits_of(
             chosen, view, self._candidates, self._visibility, self._allows, is_brief=bool(self._options.unasked)
         )

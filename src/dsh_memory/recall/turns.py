@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from ..base.text import one_line
+from ..language import sentences
 from ..language.errors import LEXICON as TOOLS
 from ..language.lexicon import Lexicon
-from ..language.terms import has_cjk
+from ..language.signals import says_go_on
+from ..language.terms import has_cjk, normalise
 from ..sessions import calls
 from ..sessions.session import PLAIN, Event, Session
 
 REF = re.compile(r"[0-9a-f]{8}-\d+(?:-\d+)?")
 LEXICON = Lexicon("replies.toml")
+_BOOKKEEPING = ("todowrite", "todo_write", "update_plan", "taskupdate")
 OPENING = 3  # A session's title is from so many of its first messages.
-_TITLE = 80  # Characters.
+_TITLE, _REMARK = 80, 600  # Characters. A message that is longer than a remark has more to say than what comes next.
 
 
 class Step(NamedTuple):
@@ -59,6 +62,31 @@ class Turn(NamedTuple):
         return next(said, None)
 
     @property
+    def closing(self) -> Event | None:
+        """The reply that ended the turn. If the agent was stopped, its last words were only said in passing."""
+        reply = self.reply
+        if reply is None:
+            return None
+        after = takewhile(lambda step: step.event is not reply, reversed(self.steps))
+        # An agent may tick off its tasks, or save a memory, after it has replied.
+        made = (step.event for step in after if step.event.call and not step.event.from_memory)
+        if any((call.tool or "").lower() not in _BOOKKEEPING for call in made):
+            return None
+        last = sentences.split(reply.text[-_REMARK:])[-1:]
+        goes_on = len(reply.text) <= _REMARK and any(map(_is_narration, last))
+        return None if goes_on or reply.text.rstrip().endswith((":", "：")) else reply
+
+    @property
+    def tries_again(self) -> bool:
+        """Whether its request says that the turn before it has not helped."""
+        return bool(self.request and LEXICON["did not help"].search(self.request.text[:_REMARK]))
+
+    @property
+    def wraps_up(self) -> bool:
+        """Whether it only gives thanks, or commits what earlier turns have done."""
+        return bool(self.request and LEXICON["wraps up"].search(self.request.text[:_TITLE]) and not self.files)
+
+    @property
     def files(self) -> list[str]:
         return [*dict.fromkeys(name for step in self.steps for name in step.files)]
 
@@ -70,7 +98,7 @@ def steps_of(session: Session, events: Iterable[Event]) -> Iterator[Step]:
     waiting: dict[str, Event] = {}
     for event in events:
         call = waiting.pop(event.answers, None) if event.answers else None
-        files = tuple(_relative(name, session.cwd) for name in calls.changed(call, event)) if call else ()
+        files = tuple(relative(name, session.cwd) for name in calls.changed(call, event)) if call else ()
         if not (event.text.strip() or call):
             continue
         if event.role == "human" or not turn:
@@ -92,10 +120,10 @@ def session_title(session: Session, turns: list[Turn]) -> str:
 
 
 def title_of(openings: Iterable[str]) -> str:
-    """Name a session by the first of its opening messages that is more than a greeting."""
+    """Name a session by the first of its opening messages that is more than a greeting or a "continue"."""
     first = ""
     for title in map(_headline, openings):
-        if len(title.split()) > 2 or (has_cjk(title) and len(title) > 4):
+        if _says_something(title) and not (says_go_on(normalise(title)) or LEXICON["greeting"].search(title)):
             return title
         first = first or title
     return first
@@ -111,12 +139,38 @@ def outcome_of(reply: str, limit: int) -> str:
     return gist(LEXICON["announcement"].sub("", reply[: 6 * limit]), limit) or gist(reply, limit)
 
 
+def without_narration(text: str) -> str:
+    """Leave out the sentences in which the agent only agrees, or says what it will do next."""
+    said = filter(_says_something, sentences.split(text[: 3 * _REMARK]))
+    return "\n".join(each for each in said if LEXICON["gives a reason"].search(each) or not _is_narration(each))
+
+
+def without_lead_in(line: str) -> str:
+    """Leave out the words with which a person leads up to a pasted exception."""
+    found = LEXICON["exception"].search(line)
+    return found[0] if found else line
+
+
+def _is_narration(sentence: str) -> bool:
+    return bool(LEXICON["narration"].search(sentence))
+
+
+def _says_something(text: str) -> bool:
+    return len(text.split()) > 2 or (has_cjk(text) and len(text) > 4)
+
+
 def _headline(text: str) -> str:
     # In "Carry out this plan:" the heading that follows says what it is about.
     heading = re.match(r"\s*[^\n]{0,80}[:：]\s*\n#+ ([^\n]+)", text)
     return gist(heading[1] if heading else text, _TITLE)
 
 
-def _relative(path: str, cwd: str | None) -> str:
+def short_path(path: str, parts: int = 2) -> str:
+    """Return the end of a path, marked so that nobody takes it for the whole."""
+    folder, *end = path.rsplit("/", parts)
+    return path if len(end) < parts or not folder else "/".join(["…", *end])
+
+
+def relative(path: str, cwd: str | None) -> str:
     path, top = path.replace("\\", "/"), (cwd or "").replace("\\", "/").rstrip("/") + "/"
     return path[len(top) :] if cwd and path.lower().startswith(top.lower()) else path.removeprefix("./")
