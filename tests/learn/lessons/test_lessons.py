@@ -215,9 +215,10 @@ def test_after_a_failure_history_says_what_fixed_it_until_a_lesson_does(cli, hom
     assert "From history" not in told("npm run typecheck", home / "shop", NO_SCRIPT)
 
 
-def test_history_does_not_tell_where_another_file_was_found(home, work):
+def test_history_tells_where_a_file_was_found_only_to_a_call_for_that_file(home, work):
     error = "cat: src/{}.py: No such file or directory"
     work([shell("cat src/a.py", error.format("a"), 1), shell("cat src/lib/a.py")], 1)
+    assert "`src/lib/a.py`" in told("cat src/a.py", home / "shop", error.format("a"))
     assert told("cat src/b.py", home / "shop", error.format("b")) == ""
 
 

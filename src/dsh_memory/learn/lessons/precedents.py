@@ -57,12 +57,14 @@ def write(state: Path, past: Past, causes: list[Cause], decisions: Decisions) ->
 def _when(case: Case) -> When | None:
     failure, error = case.failure, case.signature[1]
     change = failure.fix.change if failure.fix else None
-    if not (change or failure.refused) or case.is_a_wrong_guess or not occasions.is_telling(error):
+    if not (change or failure.refused) or not occasions.is_telling(error):
         return None
     error = occasions.general_error(error, change) if change else error
     try:
         if change and change.kind in ("quoting", "joining"):
             return When("*", unquoted=change.old[0] if change.kind == "quoting" else "", error=error)
+        if change and case.is_a_wrong_guess:  # Where one file was found says nothing of another.
+            return When(failure.program, (change.old,), error=error)
         if change and change.kind == "path" and not change.is_of_machine:
             shape = occasions.at_path(case.step, change.old)
             return When(shape.command, shape.having, error=error)
