@@ -27,7 +27,6 @@ model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
-mcp_optional_startup_grace_ms = 30000  # On a busy machine Codex would start its first turn without our server.
 
 [features]
 plugins = false
