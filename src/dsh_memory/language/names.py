@@ -28,7 +28,7 @@ def first_words(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return normalise(text[:_MAX_TEXT]).replace("n't", "nt")
+    return normalise(text[:_MAX_TEXT]).replace("n't", "nt").replace("c++", "cpp ").replace("c#", "csharp ")
 
 
 def _words_of(plain: str) -> list[str]:
@@ -57,6 +57,8 @@ def _subject_of(plain: str) -> list[str]:
     if not telling:
         return []
     main = min(telling, key=_rank)
+    if ban := LEXICON["not allowed"].search(main):
+        return ["no", *_chief_words(f"{main[: ban.start()]} {main[ban.end() :]}", _MAX_WORDS - 1)]
     denial = LEXICON["denial"].search(main)
     if denial:
         # The name must not say the opposite, so the denial stays, and stays before what it denies.
@@ -68,6 +70,9 @@ def _subject_of(plain: str) -> list[str]:
     place = telling.index(main)
     earlier = telling[place - 1] if place else ""
     is_topic = len(_chief_words(earlier, _MAX_WORDS)) <= 2 and not LEXICON["denial"].search(earlier)
+    # "So stop starting it" says of what only in the clause before.
+    if earlier and len(found) <= 2 and denial and main.rstrip().endswith((" it", " them")):
+        return [*found, *_chief_words(earlier, 2)]
     return _led_by(earlier, found) if is_topic else found
 
 
