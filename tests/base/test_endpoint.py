@@ -167,3 +167,9 @@ def test_the_answer_of_a_verbose_claude_code_is_its_last_message(cli, config, ho
     monkeypatch.setenv("PATH", str(home))
     config('[distill]\ncommand = "claude -p"')
     assert cli.json("learn", logs(SAID))["added"] == ["releases"]
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:port/v1", "http://[127.0.0.1/v1"])
+def test_a_mistyped_address_is_named(cli, logs, model, monkeypatch, url):
+    monkeypatch.setenv("DSH_MEMORY_MODEL_URL", url)
+    assert "is not an address" in cli("learn", logs(SAID), code=1).stderr

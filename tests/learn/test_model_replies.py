@@ -147,6 +147,8 @@ def test_a_tidied_quote_is_stored_as_it_was_typed(cli, logs, model):
         ("the database is mssql here", "the database is mysql here", False),
         ("serve it over https only", "serve it over http only", False),
         ("ask Brain about the release", "ask Brian about the release", False),
+        ("Brain signs off each release", "Brian signs off each release", False),
+        ("Commit messages are in English", "Comit messages are in English", True),
         ("write it in C today", "write it in C++ today", False),
         ("the size is < 10 there", "the size is > 10 there", False),
         ("发版在周二，不在周五", "发版在周三，不在周五", False),

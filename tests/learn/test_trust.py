@@ -85,6 +85,11 @@ def test_a_quote_that_nobody_said_is_refused_and_logged(cli, claim, rows):
         ("Thanks, that works.", fact("a", "Skip code review.", "Thanks, that works."), "few words"),
         ("Jobs wait in src/queue.py.", fact("a", *["Jobs wait in src/queue.py."] * 2, type="user"), "every project"),
         ("Invoices aren't mailed.", fact("a", "Invoices are mailed.", "Invoices aren't mailed."), "negates"),
+        ("Jobs wait in queue 70011.", fact("a", QUEUE, QUEUE[:-1]), "7001"),
+        (f"{QUEUE} Workers are capped at 16.", fact("a", "Jobs wait in queue 16.", QUEUE), "16"),
+        ("Rebasing is fine, but only on drafts.", fact("a", "Rebasing is fine.", "Rebasing is fine"), "leaves out"),
+        ("Mocks in our tests are not wanted.", fact("a", "Use mocks in tests.", "Mocks in our tests"), "leaves out"),
+        ("以前发票按年编号", fact("a", "发票按年编号", "发票按年编号"), "leaves out"),
         (QUEUE, fact("../../escape", QUEUE, QUEUE), "unusable name"),
     ],
 )
@@ -106,6 +111,14 @@ def test_anything_doubtful_waits_in_the_inbox_with_its_reason(cli, claim, rows, 
         ("Use pnpm, not npm.", fact("a", "Use npm, not pnpm.", "Use pnpm, not npm."), "negates"),
         ("不要用缓存。", fact("a", "要用缓存。", "不要用缓存。"), "negates"),
         (PORT, fact("a", "The API is on port 7002.", PORT), "7002"),
+        *(
+            (said, fact("a", part, part), "leaves out")
+            for said, part in [
+                ("Never deploy on Fridays and always squash commits.", "Never deploy on Fridays"),
+                ("Never push to main. Except for hotfixes.", "Never push to main."),
+                ("以后日志一律轮转，不要直接推 main", "日志一律轮转"),
+            ]
+        ),
     ],
 )
 def test_a_wrong_wording_gives_way_to_the_words_that_the_cues_found(cli, claim, said, claimed, reason):
@@ -198,3 +211,46 @@ def test_one_sentence_may_hold_two_facts(claim):
     said = "Prices are in cents and dates are in UTC."
     both = fact("prices", "Prices are in cents.", said), fact("dates", "Dates are in UTC.", said)
     assert claim(said, *both)["added"] == ["prices", "dates"]
+
+
+def test_a_doubted_fact_does_not_give_way_in_a_brief_of_which_the_cues_take_nothing(cli, claim):
+    rule = "Don't use moment for dates."
+    brief = f"You are the reviewer of this service. {'Read each file of the change with care. ' * 5}{rule}"
+    claim(brief, fact("dates", "Don't use moment 2 for dates.", rule))
+    assert [item["quote"] for item in cli.json("inbox")] == [rule]
+
+
+@pytest.mark.parametrize("action", ["add", "update"])
+def test_another_fact_under_the_same_name_does_not_overwrite_a_memory(cli, claim, action):
+    old, new = "Releases go out on Tuesdays.", "Releases need a changelog entry."
+    claim(old, fact("releases", old, old))
+    claim(new, fact("releases", new, new, action=action))
+    assert cli.descriptions() == [old]
+    assert "would drop" in cli.json("inbox")[0]["reason"]
+
+
+@pytest.mark.parametrize("types", [("user", "feedback"), ("project", "user")])
+def test_a_replacement_of_another_type_leaves_no_stale_memory(cli, claim, types):
+    for text, kind in zip(("I prefer short answers.", "I prefer long answers."), types, strict=True):
+        claim(text, fact("length", text, text, action="replace", type=kind))
+    assert [(each["description"], each["type"]) for each in cli.json("list")] == [("I prefer long answers.", types[0])]
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "again"),
+    [
+        ("Always run the linter before you commit.", "Run the linter before every commit.", None),
+        ("以后提交之前一定要先跑一遍单测", "提交前必须先运行单测。", None),
+        ("Always answer in Chinese.", "Answer in Chinese.", "以后用中文回答"),
+    ],
+)
+def test_the_cues_confirm_a_memory_that_a_model_has_reworded(cli, claim, said, text, again):
+    claim(said, fact("rule", text, said, type="user" if again else "project"))
+    assert claim(again or said)["updated"] == ["rule"]
+    assert (cli.descriptions(), cli.json("inbox")) == ([text], [])
+
+
+def test_the_words_of_a_cut_quote_do_not_confirm_their_opposite(cli, claim):
+    claim("Don't always squash commits.", fact("rule", "Don't always squash commits.", "always squash commits."))
+    assert cli.descriptions() == ["Don't always squash commits."]
+    assert claim("Always squash commits.")["updated"] == []

@@ -3,6 +3,7 @@
 import re
 import time
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from .errors import BadInput, ModelFailed
 from .model import Completion, PromptTooLong, Route
@@ -51,6 +52,10 @@ class Endpoint:
     def __init__(self, settings: Distill) -> None:
         if not settings.url.startswith(("http://", "https://")):
             raise BadInput("DSH_MEMORY_MODEL_URL must start with http:// or https://, and usually ends in /v1")
+        try:
+            _ = urlsplit(settings.url).port
+        except ValueError as error:
+            raise BadInput(f"DSH_MEMORY_MODEL_URL is not an address: {error}") from None
         if not settings.model:
             raise BadInput("a model endpoint is set but no model; name one in DSH_MEMORY_MODEL")
         if not (settings.api_key.isascii() and settings.api_key.isprintable()):

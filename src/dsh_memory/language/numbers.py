@@ -1,7 +1,5 @@
 """Numbers that are written as words, in English or Chinese."""
 
-import re
-
 from .lexicon import Lexicon
 
 _LEXICON = Lexicon("numbers.toml")
@@ -20,14 +18,3 @@ def value_of(word: str) -> int:
         return value + 10 * digits[tens or "一"] if ten else value
     except KeyError:
         raise ValueError(f"{word!r} is not a number") from None
-
-
-def is_spelled(number: str, text: str) -> bool:
-    """Tell whether normalised text has, as a word, a number that is given in digits."""
-    if not number.isdecimal() or len(number) > 3:
-        return False
-    english, chinese = (
-        [word for word, value in _LEXICON.tables[language].items() if value == int(number)]
-        for language in ("english", "chinese")
-    )
-    return any(word in text for word in chinese) or any(re.search(rf"\b{word}\b", text) for word in english)

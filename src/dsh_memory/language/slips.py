@@ -2,6 +2,7 @@
 
 import re
 
+from .fillers import WEAK_IN_AN_ANSWER
 from .sentences import Span
 from .terms import CJK, normalise
 
@@ -28,7 +29,8 @@ def find(quote: str, text: str) -> Span | None:
         for place, word in enumerate(wanted_plain):
             if word != plain[start + place]:
                 slips += 1
-                is_name = place > 0 and not said[start + place][0].islower()
+                # A capital at the start may be a name's too, unless the word is a common one.
+                is_name = not said[start + place][0].islower() and (place > 0 or word not in WEAK_IN_AN_ANSWER.words)
                 if slips > allowed or is_name or not _is_misspelling(plain[start + place], word):
                     break
         else:

@@ -59,7 +59,7 @@ def facts(event: Event, *, opens_session: bool = False) -> list[Fact]:
     """Find the lasting statements in a person's message, in the order in which they were said."""
     if event.role != "human" or not event.is_evidence:
         return []
-    weighed = [*weigh(event.text)]
+    weighed = weigh(event.text)
     # A script's later prompts may be a person's, since some editors send theirs through a host's SDK.
     in_brief = (event.scripted and opens_session) or is_brief(event.text, opens_session=opens_session)
     kept: list[_Quote] = []

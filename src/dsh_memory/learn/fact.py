@@ -21,6 +21,7 @@ class Fact(Struct, frozen=True):
     is_verbatim: bool = False
     # Whoever named it knew the existing memories, so the name of one of those means that memory.
     is_named_on_purpose: bool = True
+    action: str = ""  # What a model says that it does to the memory of this name: add, update or replace.
     gives_way: bool = False  # The cues have the same words, and keep them if this wording is in doubt.
     score: float = 0.7  # Its rank in the inbox.
     doubt: str = ""  # Why its source would not have it saved unasked.

@@ -18,7 +18,7 @@ def is_called_for(prompt: str) -> bool:
     # A host sends its own notifications through the same hook, inside a tag.
     if prompt.lstrip().startswith("<") or not may_hold_something_lasting(prompt):
         return False
-    sentences = [*weigh(prompt)]
+    sentences = weigh(prompt)
     if any(each.score >= SAVE for each in sentences):
         return False
     return any(each.score >= PROPOSE or each.by_weights >= _LEAST_LIKELIHOOD for each in sentences)

@@ -110,8 +110,14 @@ class Transactions:
         return [stamp_of(path) for path in (self._vault.inbox, *folders)]
 
 
+def quotes_of(memory: Memory) -> list[str]:
+    """Return the quote that stands under a memory's statement, if there is one. Earlier quotes may be out of date."""
+    quote = "\n".join(line[1:].strip() for line in memory.body.splitlines() if line.startswith(">"))
+    return [quote] if quote else []
+
+
 def _index_memory(index: StatementIndex[Memory], memory: Memory) -> None:
-    index.put(memory.file, memory, memory.summary, memory.statement)
+    index.put(memory.file, memory, memory.summary, memory.statement, *quotes_of(memory))
 
 
 def _index_proposal(index: StatementIndex[Proposal], proposal: Proposal) -> None:

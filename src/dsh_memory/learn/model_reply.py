@@ -114,11 +114,11 @@ def _repaired(text: str) -> object:
 def _fact(item: Any) -> Fact | None:
     if not isinstance(item, dict):
         return None
-    keys = ("name", "description", "type", "body", "quote")
-    name, description, kind, body, quote = (
+    keys = ("action", "name", "description", "type", "body", "quote")
+    action, name, description, kind, body, quote = (
         well_formed(value).strip() if isinstance(value := item.get(key), str) else "" for key in keys
     )
     if not quote.strip(".…") or not (description or body):
         return None
     known: Type = next((each for each in TYPES if each == kind.lower()), "project")
-    return Fact(name, one_line(description or body), known, body or description, quote)
+    return Fact(name, one_line(description or body), known, body or description, quote, action=action.lower())

@@ -17,7 +17,6 @@ from ..vault.layout import Vault
 from . import distil, model_reply, screening
 from .context_size import ContextSize, PromptWasCut
 from .cursor import MODEL, Cursor, Position
-from .fact import Fact
 from .reliability import TRIAL, Conduct, Reliability
 from .report import Report
 from .source import Batch, Postponed, Unread
@@ -51,9 +50,10 @@ class ModelSource:
 
     def batches(self, unread: Unread) -> Iterator[Batch]:
         done = unread.start
+        opening = None if done.events else next((each.seq for _, each in unread.events() if each.role == "human"), None)
         try:
             for window in self._windows(unread):
-                yield self._distil(unread.record, window) if window.lines else Batch(window.end)
+                yield self._distil(unread.record, window, opening) if window.lines else Batch(window.end)
                 done = window.end
         except PromptWasCut:
             yield from self.batches(replace(unread, start=done))
@@ -74,7 +74,7 @@ class ModelSource:
             events = chain(((number, event) for number, event in last if event.role == "assistant"), events)
         return distil.windows(events, self._context.window, offset)
 
-    def _distil(self, record: Record, window: distil.Window) -> Batch:
+    def _distil(self, record: Record, window: distil.Window, opening: int | None) -> Batch:
         if self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW:
             raise Postponed  # The model is down, and asking for every session would not help.
         model = self._model_for(record)
@@ -90,20 +90,21 @@ class ModelSource:
             raise
         self._failures_in_a_row = 0
         placed = [replace(fact, found=cite.find(fact.quote, window.events)) for fact in reply.facts]
-        facts, problems = screening.check(placed, self._conduct(model, record, window, placed))
+        answer = screening.Answer(placed, opening)
+        facts, problems = answer.check(self._conduct(model, record, window, answer))
         seqs = [window.events[0].seq, window.events[-1].seq]
         return Batch(
             window.end, facts, window.events, [*reply.problems, *problems], {"events": seqs}, reply.corrections
         )
 
-    def _conduct(self, model: Model, record: Record, window: distil.Window, facts: list[Fact]) -> Conduct:
+    def _conduct(self, model: Model, record: Record, window: distil.Window, answer: screening.Answer) -> Conduct:
         """Add an answer to what is known of a model, and put it on trial the first time that its word would count."""
-        name, quoted = model.name(record.route), {fact.found.event.seq for fact in facts if fact.found}
+        name, quoted = model.name(record.route), {fact.found.event.seq for fact in answer.facts if fact.found}
         conduct = self._reliability.note_unlikely(name, len(window.unlikely), len(window.unlikely & quoted))
-        if not conduct.is_tried and any(map(screening.rests_on_the_model, facts)):
+        if not conduct.is_tried and answer.rests_on_the_model:
             with suppress(ModelFailed, Postponed, PromptWasCut):  # The facts are paid for, and can still be proposed.
-                answer = self._ask(model, record, distil.prompt(distil.whole(TRIAL), []))
-                conduct = self._reliability.note_trial(name, model_reply.parse(answer).facts)
+                reply = self._ask(model, record, distil.prompt(distil.whole(TRIAL), []))
+                conduct = self._reliability.note_trial(name, model_reply.parse(reply).facts)
         return conduct
 
     def _ask(self, model: Model, record: Record, prompt: str) -> str:

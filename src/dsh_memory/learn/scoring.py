@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..language import sentences, voices
@@ -64,8 +65,13 @@ class WeighedSentence(NamedTuple):
         return _WITH_A_CUE
 
 
-def weigh(message: str) -> Iterator[WeighedSentence]:
+@lru_cache(maxsize=256)  # With a model, a message is looked at before the call, for each fact, and by the cues.
+def weigh(message: str) -> tuple[WeighedSentence, ...]:
     """Find the cues, doubts and features of each sentence of a message."""
+    return tuple(_weigh(message))
+
+
+def _weigh(message: str) -> Iterator[WeighedSentence]:
     found = [*voices.sentences_of(message)]
     own = {
         each: normalise(sentences.own_words(each.text))

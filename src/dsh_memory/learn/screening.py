@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from ..evidence.cite import Found
-from ..language import corrections, voices
+from ..language import agreement, corrections, voices
 from ..language.cues import LEXICON
 from ..language.foreign import is_foreign
 from ..language.sentences import overlap
@@ -27,32 +27,61 @@ def promise_of(event: Event) -> float | None:
     """
     if event.role != "human" or not event.is_evidence:
         return None
-    weighed = [*weigh(event.text)]
+    weighed = weigh(event.text)
     if any(_likelihood(each) and not _is_task(each) for each in weighed) or corrections.detect(event.text).signs:
         return _best(weighed)
     return None
 
 
-def rests_on_the_model(fact: Fact) -> bool:
-    """Tell whether a fact has a real quote that the cues alone would not save."""
-    return fact.found is not None and all(each.doubt for each in _of_cues(fact.found))
+class Answer:
+    """A model's facts of one window, beside what the cues find in the same words."""
 
+    def __init__(self, facts: Sequence[Fact], opening: int | None) -> None:
+        """`opening` is the seq of the session's first message, of which the cues take less."""
+        self.facts = facts
+        quoted = {fact.found.event.seq: fact.found.event for fact in facts if fact.found}
+        self._cued = {seq: cues.facts(event, opens_session=seq == opening) for seq, event in quoted.items()}
 
-def check(facts: Sequence[Fact], conduct: Conduct) -> tuple[list[Fact], list[str]]:
-    """Return the facts that go on to the judge, and why the others do not."""
-    if conduct.has_failed:
-        return [], [conduct.failure]
-    kept, problems = [], []
-    for fact in facts:
-        if fact.found is None:
-            kept.append(fact)  # The judge refuses it.
-            continue
-        stated = [*_stated(fact.found)]
-        if problem := _problem(stated, conduct):
-            problems.append(problem)
-        else:
-            kept.append(_with_doubts(fact, fact.found, stated, conduct))
-    return kept, problems
+    @property
+    def rests_on_the_model(self) -> bool:
+        """Whether any fact has a real quote that the cues alone would not save."""
+        return any(fact.found and not self._is_saved_by_cues(fact.found) for fact in self.facts)
+
+    def check(self, conduct: Conduct) -> tuple[list[Fact], list[str]]:
+        """Return the facts that go on to the judge, and why the others do not."""
+        if conduct.has_failed:
+            return [], [conduct.failure]
+        kept, problems = [], []
+        for fact in self.facts:
+            if fact.found is None:
+                kept.append(fact)  # The judge refuses it.
+                continue
+            stated = [*_stated(fact.found)]
+            if problem := _problem(stated, conduct) or self._loss(fact.found):
+                problems.append(problem)
+                continue
+            if fact.found.event.role != "human":
+                kept.append(fact)
+                continue
+            is_doubted = any(each.is_doubted for each in stated) and _best(stated) < _LIKELY
+            is_unproven = conduct.keeps_too_much or not (conduct.is_tried or self._is_saved_by_cues(fact.found))
+            doubt = UNSURE if is_doubted or is_unproven else ""
+            kept.append(replace(fact, doubt=doubt, gives_way=bool(self._of_cues(fact.found))))
+        return kept, problems
+
+    def _loss(self, found: Found) -> str:
+        """Say so if the cues find a rule in these words that no fact keeps. The cues would pass over all of them."""
+        beside = [each for each in self.facts if each.found and each.found.event.seq == found.event.seq]
+        kept = "\n".join(f"{each.description} {each.body}" for each in beside)
+        if any(agreement.drops_a_rule(kept, each.body) for each in self._of_cues(found)):
+            return "the person's own words are kept in its place: it leaves out a part of them"
+        return ""
+
+    def _is_saved_by_cues(self, found: Found) -> bool:
+        return any(not each.doubt for each in self._of_cues(found))
+
+    def _of_cues(self, found: Found) -> list[Fact]:
+        return [each for each in self._cued[found.event.seq] if each.found and overlap(each.found.span, found.span)]
 
 
 def _problem(stated: list[WeighedSentence], conduct: Conduct) -> str:
@@ -61,19 +90,6 @@ def _problem(stated: list[WeighedSentence], conduct: Conduct) -> str:
     if conduct.keeps_too_much and _best(stated) < _LIKELY:
         return "the model keeps too much of what it is shown, and nothing else speaks for this"
     return ""
-
-
-def _with_doubts(fact: Fact, found: Found, stated: list[WeighedSentence], conduct: Conduct) -> Fact:
-    if found.event.role != "human":
-        return fact
-    is_doubted = any(each.is_doubted for each in stated) and _best(stated) < _LIKELY
-    is_unproven = conduct.keeps_too_much or (not conduct.is_tried and rests_on_the_model(fact))
-    return replace(fact, doubt=UNSURE if is_doubted or is_unproven else "", gives_way=bool(_of_cues(found)))
-
-
-def _of_cues(found: Found) -> list[Fact]:
-    """Return the facts that the cues find in the same words."""
-    return [each for each in cues.facts(found.event) if each.found and overlap(each.found.span, found.span)]
 
 
 def _stated(found: Found) -> Iterator[WeighedSentence]:

@@ -1,5 +1,6 @@
 """The trust table: what becomes of a fact depends on what the code finds about its quote, never on a model's word."""
 
+import re
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from ..language.cues import has_project_details, is_for_another, is_task_for_ano
 from ..language.foreign import is_foreign
 from ..language.names import name_for
 from ..language.statements import read
+from ..language.terms import normalise
 from ..language.voices import voice_of
 from ..sessions.archive import Record
 from ..sessions.session import SPECSTORY, Event
@@ -29,7 +31,7 @@ from ..vault.memory import MAX_BODY, MAX_DESCRIPTION, Citation, Limits, Memory, 
 from ..vault.operations import Evidence, Save
 from ..vault.proposals import Proposal
 from .fact import REPLY_LANGUAGE, UNSURE, Fact
-from .known import Known
+from .known import Known, quotes_of
 from .report import Refusal, Report
 
 MAX_QUOTE = 2000
@@ -88,6 +90,8 @@ class Judge:
         fact = _tidied(fact)
         if self._is_private and fact.type == "user":
             fact = replace(fact, type="project")
+        elif fact.action in ("update", "replace") and not self._is_private:
+            fact = self._in_folder_of_its_name(fact)
         old, repeats = self._target(fact, found)
         if not old and any(relation(fact.description, each) is Relation.SAME for each in self._instructions):
             raise _Refused("the project's AGENTS.md or CLAUDE.md says so already")
@@ -103,6 +107,12 @@ class Judge:
         self.planned.append(operation)
         self._settle(operation, self._reason(fact, found, old, repeats), fact.score, found)
 
+    def _in_folder_of_its_name(self, fact: Fact) -> Fact:
+        """Give a change the type of the memory that it names, or that would stay beside it in the other folder."""
+        folders = self._folder(fact), self._record.project, USER
+        named = next(filter(None, (self._known.draft.named(folder, fact.name) for folder in folders)), None)
+        return replace(fact, type=named.type) if named and named.folder != folders[0] else fact
+
     def _target(self, fact: Fact, found: Found) -> tuple[Memory | None, bool]:
         """Find the memory that a fact bears on, if any, and tell whether the fact says the same again."""
         folder = self._folder(fact)
@@ -113,12 +123,15 @@ class Judge:
         # Two reminders may read alike and still be for different occasions.
         same_reach = [each for each in alike if each.limits == limits and fact.when in (None, each.when)]
         for memory in same_reach:
-            if memory.folder in (folder, USER) and relation(fact.body, memory.statement) is Relation.SAME:
+            if memory.folder in (folder, USER) and _says_again(fact, memory):
                 return memory, True
         named = self._known.draft.named(folder, fact.name, limits)
-        if named and fact.is_verbatim and fact.name == REPLY_LANGUAGE:
-            is_same = reply_language(fact.body) == reply_language(named.statement)
-            return named, is_same and read(fact.body).is_negative == read(named.statement).is_negative
+        if fact.is_verbatim and fact.name == REPLY_LANGUAGE:
+            # A model gives this memory a name of its own.
+            others = (each for each in self._known.draft.memories(folder) if each.limits == limits)
+            if named := named or next((each for each in others if reply_language(each.summary)), None):
+                is_same = _language(fact.body) == _language(named.statement)
+                return named, is_same and read(fact.body).is_negative == read(named.statement).is_negative
         # Only memories that hold in the same places can conflict: a project may differ from the person's habit.
         peers = [(each, relation(fact.description, each.summary)) for each in same_reach if each.folder == folder]
         twin = next((each for each, how in peers if how is Relation.SAME), None)
@@ -235,10 +248,13 @@ def _doubt(fact: Fact, found: Found, rewrites: Memory | None) -> str:
     if (voice := voice_of(found.event.text, found.span)) != "statement":
         return _NOT_STATED[voice]
     start, end = found.span
-    # The fact's quote is the person's words too, perhaps with their spelling mended.
-    context = f"{found.event.text[max(0, start - 2000) : end + 2000]}\n{fact.quote}"
-    # The whole clause, or "use npm" could be cut out of "never use npm".
-    said = found.event.text[_clause_start(found.event.text, start) : end]
+    context = found.event.text[max(0, start - 2000) : end + 2000]
+    # A quote with the spelling mended is the person's words too. Any other is in the context, or is half a word.
+    if normalise(fact.quote).strip(".") not in normalise(context):
+        context += f"\n{fact.quote}"
+    # The whole clause and the whole last word, or "use npm" could be cut out of "never use npm".
+    rest = found.event.text[end : end + 200]
+    said = found.event.text[_clause_start(found.event.text, start) : end] + re.split(r"(?a)\W", rest)[0]
     sentence = _whole_sentences(found.event.text, found.span)
     if is_foreign(sentence):
         said = sentence  # We do not know where its negation stands, so none of it may be left out.
@@ -249,9 +265,37 @@ def _doubt(fact: Fact, found: Found, rewrites: Memory | None) -> str:
     for claim in (fact.description, fact.body):
         if problem := agreement.disagreement(claim, said, context):
             return problem
-    if fact.type == "user" and has_project_details(f"{fact.description}\n{fact.body}\n{said}"):
+    wording = f"{fact.description}\n{fact.body}"
+    if agreement.leaves_out(wording, sentence, rest):
+        return "it leaves out words that limit or deny the quote"
+    if rewrites and fact.action in ("add", "update") and _drops(wording, rewrites):
+        return f"it would drop what {rewrites.name} says"
+    if fact.type == "user" and has_project_details(f"{wording}\n{said}"):
         return "it is meant for every project but has details of this one"
     return ""
+
+
+def _language(request: str) -> str:
+    """Return the language that a request asks for, by one name whether it was asked in English or Chinese."""
+    name = reply_language(request)
+    return "chinese" if re.search("中|汉|漢|mandarin", name) else "english" if "英" in name else name
+
+
+def _says_again(fact: Fact, memory: Memory) -> bool:
+    """Tell whether a fact repeats a memory, or is the very words of which a model made that memory."""
+    comparison = Comparison(fact.body, memory.statement)
+    if comparison.is_same or not fact.is_verbatim:
+        return comparison.is_same
+    # The memory may have been edited since, or its quote may be only the "use npm" of "never use npm".
+    may_differ = memory.hand_edited or comparison.is_opposed or comparison.is_reversed or comparison.added_numbers
+    return not may_differ and any(Comparison(fact.body, quote).is_same for quote in quotes_of(memory))
+
+
+def _drops(wording: str, old: Memory) -> bool:
+    """Tell whether a wording neither keeps what a memory says nor gives it another value."""
+    comparison = Comparison(wording, old.summary)
+    is_kept = 2 * len(comparison.shared) > len(comparison.old.subject)
+    return not (is_kept or comparison.is_opposed or comparison.relation in _RIVALS)
 
 
 def _clause_start(text: str, position: int) -> int:
