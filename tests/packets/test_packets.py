@@ -183,6 +183,8 @@ def test_a_context_of_which_there_is_no_record_is_told_all_that_holds(cli, scope
         ("用 ULID 的依据是什么", "evidence-request"),
         ("That's wrong, you forgot the migration", "correction"),
         ("不对，端口不是这个", "correction"),
+        ("The cart total is off by a cent again", "recurrence"),
+        ("导出又卡死了", "recurrence"),
         ("What does rule 12 say about floats?", "memory-entity"),
         ("2025-12-14 做了什么", "dated-reference"),
         *(
@@ -193,6 +195,7 @@ def test_a_context_of_which_there_is_no_record_is_told_all_that_holds(cli, scope
                 "继续",
                 "不对",
                 "that's wrong, try again",
+                "the server is up so please run the import again",
                 "Prevent the memory leak",
                 "Ship it today",
                 "Deploy it on Friday",

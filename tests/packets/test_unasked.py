@@ -84,6 +84,25 @@ def test_a_rare_identifier_or_a_cue_with_a_good_match_brings_its_turn(ask):
         assert "so I cached it" in ask(prompt).text
 
 
+@pytest.mark.parametrize(
+    ("bug", "fix", "returns", "other"),
+    [
+        (
+            "The cart total is off by a cent",
+            "Prices were floats.",
+            "cart total is off by a cent again",
+            "search is slow again",
+        ),
+        ("Login loops after the redirect", "The cookie had no path.", "the login loop is back", "the footer is back"),
+        ("导出大文件的时候卡死", "缓冲区太小，已改成流式写入。", "导出大文件又卡死了", "首页又白屏了"),
+    ],
+)
+def test_a_bug_that_is_said_to_be_back_brings_its_fix(cli, logs, ask, bug, fix, returns, other):
+    cli("learn", logs(bug, assistant(fix)), "--index-only")
+    assert fix in ask(returns).text
+    assert ask(other) is None
+
+
 def test_little_in_common_brings_nothing(ask):
     prompts = (
         "ModuleNotFoundError: No module named 'toml'",
