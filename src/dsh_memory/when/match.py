@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 # A program in one of these is the one that its bare name means. One in `.venv/bin` is another.
 _SYSTEM_FOLDERS = ("/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/")
 _MAX_CLUSTER = 3  # `-rf` is two flags, but `-cover` is one.
+# These have no long flag with one dash, so any number of letters may stand together.
+_CLUSTERING = frozenset("chmod chown cp curl git grep ln ls mv rm rsync tar".split())
+_WITH_MESSAGE = frozenset(("commit", "merge", "stash", "tag"))  # The subcommands of git whose `-m` takes a text.
 
 
 def matches(when: "When", call: Call) -> bool:
@@ -94,20 +97,36 @@ def _has(command: Command, word: str) -> bool:
 
 
 def _has_flag(command: Command, flag: str) -> bool:
-    flags = [each for each in command.arguments if _is_flag(each)]
+    flags = _flags(command)
     if any(_fits(command, flag, each) or _fits(command, flag, each.partition("=")[0]) for each in flags):
         return True
     name, _, value = flag.partition("=")
     if value:
         return _has_value(command, name, value)
-    return _is_cluster(flag) and {*flag} <= {letter for each in flags if _is_cluster(each) for letter in each}
+    letters = {letter for each in flags if _is_cluster(command, each) for letter in each}
+    return _is_cluster(command, flag) and {*flag} <= letters
+
+
+def _flags(command: Command) -> list[str]:
+    """Return a command's flags. A message for git is none, even if it reads like one."""
+    if name_of(command.program) != "git" or _WITH_MESSAGE.isdisjoint(command.arguments):
+        return [each for each in command.arguments if _is_flag(each)]
+    flags = []
+    arguments = iter(command.arguments)
+    for argument in filter(_is_flag, arguments):
+        start, letter, message = argument.partition("m")
+        is_short = bool(letter) and _is_cluster(command, start + letter)
+        flags.append(start + letter if is_short else argument)
+        if argument == "--message" or (is_short and not message):
+            next(arguments, None)
+    return flags
 
 
 def _has_value(command: Command, flag: str, value: str) -> bool:
     for before, argument in zip(["", *command.arguments], command.arguments, strict=False):
         # The letters of `rm -rf build` may come in any order, and `_has_flag` looks for each.
         is_after_flag = _fits(command, flag, before) or (
-            _is_cluster(flag) and _is_cluster(before) and before[-1] in flag
+            _is_cluster(command, flag) and _is_cluster(command, before) and before[-1] in flag
         )
         if _fits(command, f"{flag}={value}", argument) or (is_after_flag and _fits(command, value, argument)):
             return True
@@ -128,5 +147,7 @@ def _may_take_value(word: str) -> bool:
     return _is_flag(word) and "=" not in word
 
 
-def _is_cluster(word: str) -> bool:
-    return _is_flag(word) and word[1:].isalpha() and len(word) <= _MAX_CLUSTER + 1
+def _is_cluster(command: Command, word: str) -> bool:
+    # In PowerShell `rm` and `ls` are other programs, with flags such as `-Force`.
+    has_no_limit = name_of(command.program) in _CLUSTERING and (command.program == "git" or not command.powershell)
+    return _is_flag(word) and word[1:].isalpha() and (has_no_limit or len(word) <= _MAX_CLUSTER + 1)
