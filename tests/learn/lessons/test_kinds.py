@@ -127,6 +127,10 @@ LEARNED = [
     ("git log origin/main", "fatal: ambiguous argument 'origin/main'", "git log origin/master", "`origin/master` instead", PROJECT),
     ("make", "cc -Wunreachable-code a.c\ncc: error: unsupported option", "CC=gcc make", "`CC=gcc` set", PROJECT),
     ("go mod download", "dial tcp: i/o timeout", "GOPROXY=https://mirror.test go mod download", "`GOPROXY=", PROJECT),
+    ("flutter test", "zsh: command not found: flutter", "fvm flutter test", "`fvm flutter` worked", PROJECT),
+    ("git diff main -- src", "fatal: bad revision 'main'", "git diff master -- src", "`git diff master`", PROJECT),
+    ("ctest", "error: no configuration file", "cd build && ctest", "in the folder `build`", PROJECT),
+    ("cd api && cargo test", "error: could not find `Cargo.toml` in `/shop/api`", "cd core && cargo test", "folder `core`", PROJECT),
     ("git pull", "hint: pass --rebase or --ff-only\nfatal: divergent branches", "git pull --rebase", "`--rebase` added", PROJECT),
 ]  # fmt: skip
 IN_POWERSHELL = [
@@ -204,6 +208,17 @@ SILENT = {
     "the next command does another job": [NOT_FOUND, "ruff check tests"],
     "another script": [("npm run lint", 'npm error Missing script: "lint"'), "npm run build"],
     "another subcommand of a script": [("python manage.py seed", "Unknown command: 'seed'"), "python manage.py migrate"],
+    "another script for the same thing": [("npm run e2e -- cart", 'npm error Missing script: "e2e"'), "npm run lint -- cart"],
+    "another module for the same file": [("python -m pytest a.py", "python: No module named pytest"), "python -m py_compile a.py"],
+    "another package is tested": [("cd api && npm test", "sh: 1: mocha: not found"), "cd web && npm test"],
+    "another service is running": [("docker compose exec web rake", 'service "web" is not running'), "docker compose exec jobs rake"],
+    "one module is built": [("mvn verify", "[ERROR] Could not resolve dependencies"), "mvn verify -pl core"],
+    "one crate is built": [("cargo build", "error: failed to run custom build command"), "cargo build -p cart"],
+    "the recipe is only printed": [("make release", "gpg: signing failed"), "make -n release"],
+    "nothing is written": [("npx tsc", "Error: EACCES: permission denied"), "npx tsc --noEmit"],
+    "a trial becomes the real thing": [("git clean -d --dryrun", "error: unknown option `dryrun'"), "git clean -d"],
+    "the missing program has been installed": [NOT_FOUND, "pip install pytest", "python -m pytest tests"],
+    "the network is back after a build": [("git push", "fatal: Could not resolve host: a.test"), "npm run build", "git push"],
     "a search finds nothing": [("rg cart src", ""), "grep -r cart src"],
     "another subcommand": [("git swich main", "git: 'swich' is not a git command"), "git log main"],
     "the fix fails behind a pipe": [NOT_FOUND, ("python -m pytest tests | tail", "python: No module named pytest", 0)],
@@ -253,9 +268,10 @@ def test_no_lesson_comes_of(name):
         ([("python a.py", NO_YAML), SAID + "use uv here", "uv run python a.py"], "`uv run python` worked"),
         ([("pytest", NO_YAML), ("PYTHONPATH=. pytest", FAILING), EDIT, "PYTHONPATH=. pytest"], "`PYTHONPATH=.` set"),
         ([("npm run seed", "Error: ECONNREFUSED"), "docker compose up -d", "npm run seed"], "after `docker compose up"),
+        ([("python a.py", "sh: python: not found"), "pip3 install rich", "python3 a.py"], "`python3` worked"),
         ([("tsc", "sh: tsc: not found"), ("npx tsc 2>&1 | tail", "", 0)], "`npx tsc` ran without an error"),
     ],
-    ids=["the person names it", "the tests then find fault", "a server is started", "a silent pass behind a pipe"],
+    ids=["the person names it", "tests then find fault", "a server is started", "another install", "a silent pass"],
 )
 def test_a_fix_is_still_one_when(calls, words):
     [(cause, _)] = lessons(*calls)

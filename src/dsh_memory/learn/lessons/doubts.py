@@ -24,11 +24,23 @@ class Retry:
         if change.kind == "path":  # It may have been made in the meantime.
             return not any(each.edits and leaf(change.old) in map(leaf, each.operands) for each in self._done)
         if change.is_named:
-            return True
+            return not (self._was_installed or LEXICON["passing trouble"].search(self._failed.error))
         if self._was_edited or self._may_be_the_persons_doing(change):
             return False
-        return change.kind == "preparation" or not (
-            self._was_prepared or self._has_another_change(change) or self._is_beside_the_point(change)
+        if change.kind == "preparation":  # Trouble that passes is gone after any step that takes a while.
+            is_passing = LEXICON["passing trouble"].search("\n".join(self._failed.output))
+            return not is_passing or bool(LEXICON["starting"].search(change.new))
+        return not (self._was_prepared or self._has_another_change(change) or self._is_beside_the_point(change))
+
+    @property
+    def _was_installed(self) -> bool:
+        """Whether the very thing that the error missed was installed, so that the failing form may work as well."""
+        own = {each.text for each in self._failed.steps}
+        return any(
+            name in self._step.words and self._failed.names(name)
+            for each in self._done
+            if "install" in each.job[:2] and each.text not in own
+            for name in each.job[each.job.index("install") + 1 :]
         )
 
     @property

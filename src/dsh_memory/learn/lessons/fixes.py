@@ -115,6 +115,10 @@ def _same_words(failed: Attempt, step: Step, passed: Attempt, other: Step) -> Ch
         return Change("variable", "", " ".join(map(spelled, added)))
     here, there = step.folder or failed.workdir, other.folder or passed.workdir
     if leaf(here) != leaf(there) and not step.shows and is_refusal(failed.error):
+        # Of two folders that were chosen, each has its own job, unless the error says that the first is the wrong one.
+        is_beside = step.folder and other.folder and leaf(here) not in re.split(r"[/\\]", there)
+        if is_beside and not failed.names(leaf(here)):
+            return None
         return Change("folder", "", there.removeprefix(failed.workdir + "/"))
     earlier = {each.text for each in failed.steps}
     before = [each for each in passed.steps[: passed.steps.index(other)] if each.prepares and each.text not in earlier]
@@ -132,6 +136,8 @@ def _other_arguments(failed: Attempt, step: Step, other: Step) -> Change | None:
         if len(removed) > 2 or sum(map(is_flag, removed)) > 1 or not _shares_job(step, other, flags[0]):
             return None
         new = [*filter(is_flag, added)]
+        if not new and LEXICON["only trying"].search(flags[0]):
+            return None
         return Change("argument", flags[0].partition("=")[0], " ".join(new), True, is_of_machine)
     if path := _other_path(step, other, named, removed, added):
         return Change("path", *path, True)
@@ -173,9 +179,10 @@ def _stands_for(failed: Attempt, step: Step, old: str, added: list[str]) -> bool
         return False
     if any(are_alike(old, word) for word in added):
         return True
-    # Another subcommand is another job, unless it is given the same things to work on.
-    has_more = step.operands[-1] != old if failed.lacks_command else len(step.job) > 1
-    return has_more and len(added) == 1 and not is_flag(added[0])
+    # Another subcommand or module is another job, even if it is given the same things to work on.
+    if failed.lacks_command or step.words[1:3] == ["-m", old]:
+        return False
+    return len(step.job) > 1 and len(added) == 1 and not is_flag(added[0])
 
 
 def _shares_job(step: Step, other: Step, flag: str) -> bool:

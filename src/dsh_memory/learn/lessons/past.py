@@ -20,7 +20,7 @@ from .steps import is_name
 
 MAX_SESSIONS = 2000  # The newest that have a shell call.
 
-_VERSION = 6  # Raise it when the same events would give other uses.
+_VERSION = 7  # Raise it when the same events would give other uses.
 
 
 class Seen(Struct, array_like=True):

@@ -17,7 +17,10 @@ def other_program(failed: Attempt, step: Step, other: Step) -> Change | None:
         return None
     is_missing = failed.lacks_program(step)
     wrapper = _wrapper(other, step, is_missing=is_missing)
-    if wrapper and (LEXICON["runner"].search(" ".join(wrapper)) or (step.operands and is_path(wrapper[0]))):
+    # A program that is given all the words of a missing one, and passes, has run it.
+    is_handed_on = is_missing and other.words[1:] == step.words and bool(step.operands)
+    is_runner = is_handed_on or LEXICON["runner"].search(" ".join(wrapper))
+    if wrapper and (is_runner or (step.operands and is_path(wrapper[0]))):
         return Change("program", step.sources[0], " ".join(other.sources[: len(wrapper) + 1]), is_missing)
     refused = word if (word := failed.refused(step)) in step.operands else ""
     if wrapper := _wrapper(step, other, is_missing=False):

@@ -93,7 +93,8 @@ class Step:
 
     @property
     def prepares(self) -> bool:
-        return not (self.edits or self.shows or self.is_idle) and bool(LEXICON["preparing"].search(self.text))
+        is_other = self.edits or self.shows or self.is_idle or self.moves
+        return not is_other and bool(LEXICON["preparing"].search(self.text))
 
     @property
     def is_script(self) -> bool:
