@@ -1,19 +1,21 @@
 """Several machines and one real git remote."""
 
+import itertools
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
 from dsh_memory.vault import entries, rules
 
 from support.disk import holding, snapshot
-from support.writers import Writers
+from support.writers import FINISHED, Writers
 
 DAY = "2026-03-02"
 RAW, NOTE = f"memory/events/{DAY}.raw.md", f"memory/events/{DAY}.md"
@@ -407,3 +409,30 @@ def test_a_purge_takes_from_the_remote_what_a_project_pushed_before_it_was_priva
     a.sync()
     b.sync()
     assert holding(a.root, "zanzibar") + holding(b.root, "zanzibar") == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
+def test_any_command_masks_what_a_killed_sync_had_removed(all_tier, machines, home, logs):
+    a, b, _ = machines
+    [name] = a("learn", logs(SAID, "Look at the cart."))["added"]
+    a("pin", name)
+    settle(a, b)
+    b("delete", name, "--yes")
+    b.sync()
+    folders = [each for each in (a.root, home / ".local", home / "Library") if each.exists()]
+    for folder in folders:
+        shutil.copytree(folder, f"{folder}.saved")
+    outcomes = []
+    with closing(Writers()) as writers:
+        for step in itertools.count(0, 11):
+            for folder in folders:
+                shutil.rmtree(folder)
+                shutil.copytree(f"{folder}.saved", folder)
+            if writers.run(("sync", "--vault", a.root), step=step) == FINISHED:
+                break
+            (a.root / "memory/.vault.lock").unlink(missing_ok=True)  # As if the wait for an empty one were over.
+            outcomes.append(name in a.bodies())
+            if outcomes[-1]:
+                a.sync()
+            assert [path for folder in folders for path in holding(folder, "zanzibar")] == [], f"step {step}"
+    assert {*outcomes} == {True, False}

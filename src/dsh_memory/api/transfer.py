@@ -41,10 +41,10 @@ class Exported(Struct, kw_only=True, omit_defaults=True):
 @redacting
 def sync(store: Store, remote: str | None, allowed: Sequence[str]) -> Synced:
     """Merge with a git remote. The `allowed` files are pushed even if they seem to hold a secret."""
-    from ..erase import from_elsewhere  # It is slow to import, and an export has no use for it.
+    from ..erase import finish, from_elsewhere  # They are slow to import, and an export has no use for them.
 
     names = [name.replace("\\", "/") for name in allowed]
-    return run.sync(store._vault, remote, names, partial(from_elsewhere.erase, store._vault))
+    return run.sync(store._vault, remote, names, partial(from_elsewhere.erase, store._vault, finish.WAIT))
 
 
 @redacting

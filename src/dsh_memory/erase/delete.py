@@ -71,7 +71,7 @@ def delete(scope: Scope, memory: Memory) -> Deletion:
         result = msgspec.to_builtins(Deletion(memory.name, still_in, survives))
         return Erasure(staged.manifest.run, request(scope, memory.name), result, masked=masked, files=failures)
 
-    return finish.carry_out(vault, "delete", plan, Deletion)
+    return finish.carry_out(vault, "delete", plan, Deletion, finish.WAIT)
 
 
 def _archive_what_is_due(scope: Scope) -> None:

@@ -30,11 +30,11 @@ T = TypeVar("T")
 WAIT = 60  # Seconds for which a delete or a purge waits for another process to let go of something.
 
 
-def carry_out(vault: Vault, purpose: str, plan: Callable[[Transaction], Erasure], kind: type[T]) -> T:
+def carry_out(vault: Vault, purpose: str, plan: Callable[[Transaction], Erasure], kind: type[T], wait: float) -> T:
     """Erase what `plan` stages and lists, and return its result as a `kind`. Raises Busy."""
     vault.require_writable()
-    with erasure.lock(vault, WAIT):
-        _finish(vault, WAIT)
+    with erasure.lock(vault, wait):
+        _finish(vault, wait)
         try:
             with transaction(vault, purpose) as staged:
                 staged.manifest.permanent = True
@@ -44,7 +44,7 @@ def carry_out(vault: Vault, purpose: str, plan: Callable[[Transaction], Erasure]
                 _finish(vault, 0)
             raise
         try:
-            done = _finish(vault, WAIT)
+            done = _finish(vault, wait)
         except (Busy, OSError) as error:
             raise Busy(
                 f"the {purpose} is recorded, and the next command finishes it. For now, {files.explained(error)}"

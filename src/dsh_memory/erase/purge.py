@@ -59,7 +59,9 @@ def purge(scope: Scope, project: str | None, session: str | None, *, apply: bool
         _archive_everything(scope, project)
     if not apply:
         return _Plan(scope, project, session).report()
-    return finish.carry_out(scope.vault, "purge", lambda staged: _Plan(scope, project, session).stage(staged), Purge)
+    return finish.carry_out(
+        scope.vault, "purge", lambda staged: _Plan(scope, project, session).stage(staged), Purge, finish.WAIT
+    )
 
 
 def _archive_everything(scope: Scope, project: str | None) -> None:

@@ -117,7 +117,7 @@ def left_on_remote(clone: Clone, only_there: Tree, deleted: Deleted) -> list[str
 
     def is_erased(name: str, data: bytes) -> bool:
         if not _is_memory(name):
-            return all(map(deleted.has_log_line, data.splitlines()))
+            return bool(data) and all(map(deleted.has_log_line, data.splitlines()))
         memory = _memory_in(name, data)
         return bool(memory and deleted.has(memory))
 

@@ -18,11 +18,10 @@ from ..base.redact import redact
 from ..base.text import count
 from ..changes.projects import follow_joins
 from ..state import kinds
-from ..vault import journal, note_edits, notes, rule_edits
+from ..vault import journal, note_edits, notes, rule_edits, unmasked
 from ..vault.bindings import Binding
 from ..vault.draft import Draft
 from ..vault.layout import FORMAT, SKELETON, Vault
-from ..vault.memory import Memory
 from ..vault.transaction import Transaction, transaction
 from . import clone_folder, erased, git, local, outgoing, projects
 from .clone_folder import Borrowed
@@ -55,10 +54,8 @@ def remote_of(vault: Vault) -> str:
     return redact(_state(vault).remote)
 
 
-def sync(
-    vault: Vault, remote: str | None, allowed: Collection[str], erase: Callable[[list[Memory]], list[str]]
-) -> Synced:
-    """Pull and push. In between, `erase` is given the memories that went because another machine has erased them."""
+def sync(vault: Vault, remote: str | None, allowed: Collection[str], erase: Callable[[], list[str]]) -> Synced:
+    """Pull and push. In between, `erase` masks the words of what another machine has erased, and returns the names."""
     vault.require_writable()
     if not vault.home.is_relative_to(vault.root):
         raise BadInput(
@@ -69,12 +66,10 @@ def sync(
     is_new, done = not vault.root.exists(), Synced(redact(url))
     try:
         for _ in range(_TRIES):
-            removed: list[Memory] = []
+            done.erased += erase()  # An erasure drops the clone, so it cannot run while that is borrowed.
             with clone_folder.borrowed(vault) as borrowed:
-                if _once(vault, borrowed, url, allowed, done, removed):
+                if _once(vault, borrowed, url, allowed, done):
                     return done
-            if removed:  # An erasure drops the clone, so that must have been given back.
-                done.erased += erase(removed)
     except GitFailed as error:
         if is_new and not vault.format_file.exists():
             files.remove(vault.root)
@@ -83,10 +78,8 @@ def sync(
     raise Error(f"{done.remote} kept changing, so nothing was pushed; try again")
 
 
-def _once(
-    vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], done: Synced, removed: list[Memory]
-) -> bool:
-    """Try one pull and push. Return False if another machine pushed first, or if memories were added to `removed`."""
+def _once(vault: Vault, borrowed: Borrowed, url: str, allowed: Collection[str], done: Synced) -> bool:
+    """Try one pull and push. Return False if another machine pushed first, or if there are words to mask first."""
     if journal.pending(vault).exists():
         with transaction(vault, "sync"):
             pass  # Beginning one recovers a sync that was cut short, and with it the sync's position.
@@ -114,14 +107,14 @@ def _once(
     if since != tip:
         _prepare(vault, clone, base, theirs)
         brought = clone.brought_along(since, tip) if since else {*theirs}
-        removed += _pull(vault, clone, base, theirs, brought, deleted, state, done)
+        _pull(vault, clone, base, theirs, brought, deleted, state, done)
     follow_joins(vault)
     with transaction(vault, "sync") as staged:
         deleted.refresh()
         state.versions.update(blobs := local.tree(vault))
         ours = clone.names_of(blobs)
         dropped = erased.drop_memories(staged, [*(ours.keys() - theirs.keys()), *done.pulled], deleted)
-        removed += deleted.among(dropped)
+        unmasked.add(staged, deleted.among(dropped))
         for name in dropped:
             ours.pop(name, None)
         for name in erased.drop_excerpts(staged, ours, deleted):
@@ -131,7 +124,7 @@ def _once(
         changes |= dict.fromkeys(erased.left_on_remote(clone, only_there, deleted))
         state.is_joining &= bool(changes)
         _save(staged, state)
-    if removed:
+    if unmasked.exist(vault):
         return False
     try:
         outgoing.refuse_secrets(clone, changes, theirs, allowed)
@@ -182,11 +175,8 @@ def _pull(
     deleted: erased.Deleted,
     state: _State,
     done: Synced,
-) -> list[Memory]:
-    """Merge the remote's changes into the store, and return the memories of ours that they erase.
-
-    The files in `brought` may be older than ours.
-    """
+) -> None:
+    """Merge the remote's changes into the store. The files in `brought` may be older than ours."""
     names = sorted(filter(local.is_portable, {name for name, _ in base.items() ^ theirs.items()}))
     blobs = clone.read({tree[name] for tree in (base, theirs) for name in names if name in tree})
 
@@ -217,7 +207,7 @@ def _pull(
         for name, data in (merged | dict.fromkeys(filter(local.is_ours, merger.orphans))).items():
             path = local.path_of(vault, name)
             staged.write(path, data and data.replace(b"\n", note_edits.line_end(staged.read(path) or b"").encode()))
-        removed = deleted.among(merged)
+        unmasked.add(staged, deleted.among(merged))
         erased.drop_memories(staged, [*merged], deleted)  # At once, so that no kill can leave one in the store.
         erased.drop_log_lines(staged, [*merged], deleted)
         if is_mixed:
@@ -228,7 +218,6 @@ def _pull(
         _save(staged, state)
     done.pulled += merged
     done.proposed += [proposal.id for proposal in merger.proposals]
-    return removed
 
 
 def _advance_own_branch(vault: Vault, clone: Clone, tip: str, state: _State) -> None:
