@@ -87,7 +87,7 @@ def test_every_file_of_state_belongs_to_a_kind(used, places):
     found = files_by_kind(places)
     assert found.get(None) is None
     # The others come only from a real DSH or an erasure, or last until a write, a sync or the index has finished.
-    of_erasure = {"erased", "erase.lock", "erasure.json"}
+    of_erasure = {"erased", "erase.lock", "erasure.json", "unmasked.json"}
     others = {"dsh.json", "pending", "unindexed", "sync.work", *of_erasure}
     others |= {"commits", "stores.lock"}  # These need a repository, and a store that has moved.
     others |= {"versions.json", "opencode"}  # These need a host on the PATH, and its database.

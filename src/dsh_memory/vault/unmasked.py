@@ -19,16 +19,18 @@ def exist(vault: Vault) -> bool:
 def add(staged: Transaction, memories: list[Memory]) -> None:
     if memories:
         new = [(f"{each.folder}/{each.file}", render(each).decode()) for each in memories]
-        staged.write(_path(staged.vault), files.pretty_json([*_read(staged.vault), *new]))
+        staged.write(_path(staged.vault), files.pretty_json([*_texts(staged.vault), *new]))
 
 
-def take(staged: Transaction) -> list[Memory]:
-    """Return the memories, and stage the removal of their record."""
+def read(vault: Vault) -> list[Memory]:
+    return [parse(text.encode(), Path(name)) for name, text in _texts(vault)]
+
+
+def clear(staged: Transaction) -> None:
     staged.write(_path(staged.vault), None)
-    return [parse(text.encode(), Path(name)) for name, text in _read(staged.vault)]
 
 
-def _read(vault: Vault) -> list[tuple[str, str]]:
+def _texts(vault: Vault) -> list[tuple[str, str]]:
     return files.read_cache(_path(vault), list[tuple[str, str]]) or []
 
 
