@@ -75,6 +75,15 @@ def test_it_makes_nothing_global(cli, client, command):
     assert "is private" in cli(*command.split(), *client, code=1).stderr
 
 
+def test_the_preview_of_a_purge_keeps_nothing_of_the_logs_that_it_reads(cli, home, vault, logs):
+    cli("remember", "Always squash commits.")
+    (home / "diary").mkdir()
+    logs(f"Never mention {WORD}.", id="unread", cwd=str(home / "diary"))
+    assert cli.json("purge", "--project", "shop")["sessions"] == []
+    assert cli.json("purge", "--project", "diary")["sessions"] == ["unread"]
+    assert [holding(folder, text) for folder in (vault, home / ".local") for text in (WORD, "diary")] == [[]] * 4
+
+
 def test_after_a_purge_the_word_is_in_no_file_of_ours(cli, client, home, vault, notes, logs):
     notes.day("2026-03-02", Client="Worked for client.")
     logs(f"Never mention {WORD}.", id="unread", cwd=str(home / "client"))

@@ -2,6 +2,8 @@
 
 import os
 import re
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -55,33 +57,42 @@ def request(project: str | None, session: str | None) -> str:
 
 def purge(scope: Scope, project: str | None, session: str | None, *, apply: bool) -> Purge:
     """Erase a project or a session, or without `apply` only report what would go. Raises NotFound or Busy."""
-    if apply or scope.settings.mode == "on":
-        _archive_everything(scope, project)
     if not apply:
-        return _Plan(scope, project, session).report()
+        return _Plan(scope, project, session, _unread(scope, project)).report()
+    follow_joins(scope.vault)
+    # A log that has not been read yet would otherwise be learned afterwards.
+    run = Run(Scope(scope.settings, scope.cwd), None)
+    for log in _logs(scope, project):
+        run.archive(log)
     return finish.carry_out(
         scope.vault, "purge", lambda staged: _Plan(scope, project, session).stage(staged), Purge, finish.WAIT
     )
 
 
-def _archive_everything(scope: Scope, project: str | None) -> None:
-    """Read every log, since one that has not been read yet would otherwise be learned afterwards."""
-    follow_joins(scope.vault)
-    run, binding = Run(Scope(scope.settings, scope.cwd), None), marks.read_all(scope.vault)[0].get(project or "")
+def _logs(scope: Scope, project: str | None) -> list[Path]:
+    binding = marks.read_all(scope.vault)[0].get(project or "")
     folders = filter(os.path.isdir, binding.folders if binding else ())
     histories = [log for folder in folders for log in specstory.in_project(folder)[0]]
-    for log in dict.fromkeys([*discovery.usual_logs(scope.cwd), *histories]):
-        run.archive(log)
+    return [*dict.fromkeys([*discovery.usual_logs(scope.cwd), *histories])]
+
+
+def _unread(scope: Scope, project: str | None) -> list[Record]:
+    """Return the sessions of the logs that the archive does not have, and keep nothing of them."""
+    known = {each.source for each in Archive(scope.settings.state_path).records()}
+    with tempfile.TemporaryDirectory(prefix="dsh-memory-") as scratch:
+        run = Run(Scope(scope.settings, scope.cwd), None, scratch=Path(scratch))
+        return [record for log in _logs(scope, project) if str(log) not in known for record in run.archive(log)]
 
 
 class _Plan:
     """A plan finds everything that a purge takes, and can report it or erase it."""
 
-    def __init__(self, scope: Scope, project: str | None, session: str | None) -> None:
+    def __init__(self, scope: Scope, project: str | None, session: str | None, unread: Sequence[Record] = ()) -> None:
         self._vault = vault = scope.vault
         self._project, self._named = fold(project or ""), project or session or ""
         self._request = request(project, session)
-        self._everyone = everyone = Archive(vault.settings.state_path).records()
+        archived = Archive(vault.settings.state_path).records()
+        self._everyone = everyone = [*{each.session.key: each for each in (*unread, *archived)}.values()]
         self._folders = with_joined(vault, {self._project}) if project else set()
         self.records = [each for each in everyone if fold(each.project) in self._folders or each.session.id == session]
         self._ids = {*(each.session.id for each in self.records), *filter(None, [session])}
