@@ -6,6 +6,7 @@ import pytest
 
 import dsh_memory
 from dsh_memory import tools
+from dsh_memory.api.store import open_with
 from dsh_memory.sessions import intake
 
 from support.disk import holding
@@ -125,6 +126,18 @@ def test_a_session_that_began_in_private_writes_nothing_global_after_leaving(cli
     log = say("Now the shop.", home / "shop")
     assert FIRST in call(log, "memory_read", name="deploys")
     assert "is private" in call(log, "memory_write", **ENTRY)["error"]
+
+
+@one_host
+def test_the_tools_keep_a_named_project_until_the_session_enters_a_private_one(cli, home, client, say):
+    cli("remember", FIRST, "--name", "deploys", "--project", "team")
+    cli("remember", LAST, "--name", "deploys", "--cwd", home / "blog")
+    store = open_with(None, None, None, "team")[0]
+    say(FIRST, home / "shop")
+    caller = tools.Caller(store, "s", say("Now the blog.", home / "blog"))
+    assert FIRST in tools.call(caller, "memory_read", {"name": "deploys"})
+    say(PRIVATE, client)
+    assert "is private" in tools.call(caller, "memory_write", ENTRY)["error"]
 
 
 @one_host

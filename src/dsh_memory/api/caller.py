@@ -53,6 +53,8 @@ class Caller(Struct):
             raise ReadOnly("memory is off in the folder that this session has moved into")
         there = Scope(scope.settings, folder, run_by=scope.vault.run_by)
         was_private, is_private = (privacy.is_private(each.vault, each.place.project) for each in (scope, there))
+        if scope.named_project and not is_private:
+            return self
         # What an agent writes down may come from anywhere in its context.
         return self if to_write and was_private and not is_private else replace(self, store=Store(there))
 
