@@ -69,7 +69,10 @@ class _Undoing:
         staying = [*filter(None, (self._memory_at(memory_path(vault, each)) for each in lookup.everything(vault)))]
         for memory in staying:
             if any(each.excerpt and excerpt_path(vault, each) in removed for each in memory.citations):
-                raise _refused(f"that memory is now {memory.folder}/{memory.name}", "undo the later change first")
+                # A join or a sync may have moved it, and neither can be undone.
+                raise _refused(
+                    f"that memory is now {memory.folder}/{memory.name}", "undo the later change first, or delete it"
+                )
         names = {(each.folder, fold(each.name), each.limits): each for each in staying}
         decisions = Decisions(vault) if back else None
         for memory in back:
