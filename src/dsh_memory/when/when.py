@@ -3,8 +3,6 @@
 from msgspec import Struct
 
 from ..base.text import one_line
-from .commands import commands, is_variable
-from .match import words_of
 
 MAX_PART = 300  # Characters.
 MAX_WORDS = 20  # In each list.
@@ -58,6 +56,9 @@ class When(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unkno
 
 
 def _check_shape(shape: str) -> None:
+    from .commands import commands, is_variable  # Most stores have no reminder, and need not wait for these.
+    from .match import words_of
+
     words = words_of(shape)
     if not words or words[0].startswith("-") or is_variable(words[0]) or not commands(shape):
         raise ValueError(f"the command of a `when` begins with a program, and {one_line(shape, 80)!r} does not")
