@@ -15,6 +15,7 @@ from ..base.text import one_line
 Tree = dict[str, str]  # The name of each file's blob, by the file's path.
 
 _SECONDS = 600
+_FEW = 20  # Changed files.
 _JOINING = "Sync memory from a machine that is new to this remote"
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE")
 
@@ -129,7 +130,9 @@ class Clone:
                 parts.append(f'D "{name}"\n'.encode())
             else:
                 parts.append(f'M 100644 inline "{name}"\n'.encode() + b"data %d\n%b\n" % (len(data), data))
-        self._run("fast-import", "--quiet", "--force", data=b"".join(parts))
+        # Git unpacks a few objects again at once, so compressing the listing of a large folder would be wasted.
+        packing = ("-c", "pack.compression=0") if len(changes) < _FEW else ()
+        self._run(*packing, "fast-import", "--quiet", "--force", data=b"".join(parts))
         return self._run("rev-parse", "refs/pushing").decode().strip()
 
     def push(self, commit: str, branch: str) -> None:

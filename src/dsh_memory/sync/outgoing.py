@@ -26,8 +26,9 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 def changes(vault: Vault, ours: Tree, theirs: Tree) -> tuple[Changes, list[str]]:
     """Return the changes to push, and the reason for each file that had to be left behind."""
     private, found, left = privacy.withheld(vault), Changes(), []
-    folded = {name.casefold() for name in theirs.keys() & ours.keys()}
-    for name in sorted({name for name, _ in ours.items() ^ theirs.items()}):
+    folded = {name.casefold() for name in theirs if name in ours}
+    differing = [name for name, blob in ours.items() if theirs.get(name) != blob]
+    for name in sorted([*differing, *(name for name in theirs if name not in ours)]):
         path, project = local.path_of(vault, name), _PROJECT.match(name)
         if project and fold(project[1] or project[2]) in private:
             continue
