@@ -1,4 +1,4 @@
-"""Real processes that write to the store, and die, fail or pause at a chosen step on the disk.
+"""Real processes that write to the store, and die or fail at a chosen step on the disk.
 
 Run as a script, this serves one JSON request to a line. Each is carried out in a fork, which saves the start-up time.
 """
@@ -54,8 +54,8 @@ def _sabotage(step, fault):
     def strike(can_fail=True):
         nonlocal left
         left -= 1
-        if left == -1 and fault in ("kill", "pause"):
-            os.kill(os.getpid(), signal.SIGKILL if fault == "kill" else signal.SIGSTOP)
+        if left == -1 and fault == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
         if left < 0 and fault == "full" and can_fail:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 

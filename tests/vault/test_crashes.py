@@ -223,22 +223,28 @@ def test_a_read_only_folder_refuses_the_whole_batch(cli, vault, kinds):
     cli(*kinds["batch"])
 
 
-def paused(writers, vault, rewind, command):
+# The number of steps before that moment varies from run to run, so the writer looks for the moment itself.
+PAUSE = """import os, signal
+fsync = os.fsync
+def synced(handle):
+    fsync(handle)
+    if os.path.exists({manifest!r}):
+        os.fsync = fsync
+        signal.raise_signal(signal.SIGSTOP)
+os.fsync = synced"""
+
+
+def paused(writers, vault, command):
     """A writer that is stopped with all of its changes ready, and none made."""
-    for step in range(STEPS):
-        rewind()
-        process = psutil.Process(writers.start(command, step=step, fault="pause"))
-        wait_for(lambda process=process: process.status() == psutil.STATUS_STOPPED)
-        if (vault / ".dsh-memory/local/pending/manifest.json").exists():
-            return process
-        process.kill()
-        writers.wait()
-    raise AssertionError("it never got that far")
+    prelude = PAUSE.format(manifest=str(vault / ".dsh-memory/local/pending/manifest.json"))
+    process = psutil.Process(writers.start(command, prelude=prelude))
+    wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
+    return process
 
 
 @pytest.mark.usefixtures("all_tier")
-def test_behind_a_paused_writer_others_give_up_and_name_it(cli, home, vault, writers, kinds):
-    process = paused(writers, vault, Rewind(home), kinds["batch"])
+def test_behind_a_paused_writer_others_give_up_and_name_it(cli, vault, writers, kinds):
+    process = paused(writers, vault, kinds["batch"])
     try:
         assert lease.WAIT == 15
         assert f"process {process.pid} (batch)" in cli(*raw("third"), code=1).stderr
@@ -249,8 +255,8 @@ def test_behind_a_paused_writer_others_give_up_and_name_it(cli, home, vault, wri
 
 @pytest.mark.usefixtures("all_tier")
 @pytest.mark.parametrize("edit", [NOTE, "memory/rules.md"])
-def test_a_writer_that_wakes_without_its_lease_overwrites_nothing(home, vault, writers, kinds, edit):
-    process = paused(writers, vault, Rewind(home), kinds["replace"])
+def test_a_writer_that_wakes_without_its_lease_overwrites_nothing(vault, writers, kinds, edit):
+    process = paused(writers, vault, kinds["replace"])
     # What the vault plugin does, knowing nothing of our lock, once the lease has run out.
     (vault / "memory/.vault.lock").write_bytes(theirs := b'{"schema": "dsh-vault-lock-v2", "token": "theirs"}')
     (vault / edit).write_bytes(b"Theirs\n")
