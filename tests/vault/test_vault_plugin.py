@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from dsh_memory.base import files
 from dsh_memory.base.settings import load
 from dsh_memory.vault import lease, transaction
 from dsh_memory.vault.layout import Vault
@@ -59,11 +60,11 @@ def test_an_abandoned_lease_is_cleared_and_recorded(cli, vault, notes, content, 
 
 def test_our_lease_is_renewed_while_it_is_held(cli, vault, monkeypatch):
     cli(*WRITE)
-    monkeypatch.setattr(lease, "HEARTBEAT", 0.01)
+    monkeypatch.setattr(lease, "HEARTBEAT", 0.1)
     with transaction.transaction(Vault(load()[0]), "testing"):
-        first = json.loads((vault / LOCK).read_bytes())
+        first = json.loads(files.read_bytes(vault / LOCK))
         assert (first["schema"], first["pid"], len(first["token"])) == ("dsh-vault-lock-v2", os.getpid(), 32)
-        wait_for(lambda: json.loads((vault / LOCK).read_bytes())["lease_until"] > first["lease_until"])
+        wait_for(lambda: json.loads(files.read_bytes(vault / LOCK))["lease_until"] > first["lease_until"])
     assert not (vault / LOCK).exists()
 
 

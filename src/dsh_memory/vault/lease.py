@@ -91,8 +91,10 @@ class Found(Struct):
 
 def look(vault: Vault) -> Found | None:
     try:
-        age, data = time.time() - vault.lease.stat().st_mtime, vault.lease.read_bytes()
+        age, data = time.time() - vault.lease.stat().st_mtime, files.read_bytes(vault.lease)
     except (FileNotFoundError, NotADirectoryError):
+        return None
+    if data is None:
         return None
     try:
         return Found(data, msgspec.convert(json.loads(data), Lease, strict=False), age)
