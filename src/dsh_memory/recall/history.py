@@ -98,8 +98,12 @@ def _of_turn(record: Record, turns: list[Turn], turn: Turn) -> Summary:
         _request(turns, turn),
         outcome_of(closing.text, _OUTCOME) if closing else "",
         turn.files,
-        unfinished=closing is None and session.host != PLAIN,
+        unfinished=_is_unfinished(record, turn),
     )
+
+
+def _is_unfinished(record: Record, turn: Turn) -> bool:
+    return turn.closing is None and record.session.host != PLAIN
 
 
 def _request(turns: list[Turn], turn: Turn) -> str:
@@ -115,7 +119,7 @@ def _of_session(record: Record, turns: list[Turn], within: list[Turn]) -> Summar
     closed = [turn for turn in within if turn.closing]
     telling = [turn for turn in closed if not turn.wraps_up] or closed or within
     summary = _of_turn(record, turns, telling[-1])
-    summary.unfinished = _of_turn(record, turns, within[-1]).unfinished
+    summary.unfinished = _is_unfinished(record, within[-1])
     summary.time, summary.turns = within[0].steps[0].event.time, len(within)
     summary.files = [*dict.fromkeys(name for turn in within for name in turn.files)]
     return summary

@@ -69,7 +69,7 @@ def parse(text: str, today: date) -> Query:
         spans=spans,
         asks_command=asks_command,
         is_pasted=is_pasted,
-        timeline=None if is_pasted else _timeline(spans, rest, today),
+        timeline=None if is_pasted else _timeline(spans, rest),
         file="" if is_pasted else _file_in(text),
     )
 
@@ -80,7 +80,7 @@ def pairs_of(words: Iterable[str]) -> list[tuple[str, str]]:
     return [*dict.fromkeys(pairwise(in_order))]
 
 
-def _timeline(spans: list[Span], rest: str, today: date) -> tuple[date | None, date | None] | None:
+def _timeline(spans: list[Span], rest: str) -> tuple[date | None, date | None] | None:
     """Return the days of a query that asks only what was done. `rest` is the query without its dates."""
     if not ((spans or any(word in rest for word in LEXICON.words["lately"])) and _has_only(rest, "timeline")):
         return None
