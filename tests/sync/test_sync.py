@@ -377,13 +377,19 @@ def test_a_new_remote_does_not_bring_back_an_erased_name_in_the_log(home, logs, 
 SAID = "Never mention the Zanzibar merger."
 
 
-def test_a_delete_on_one_machine_masks_the_archive_and_history_of_the_other(all_tier, machines, home, logs):
-    a, b, _ = machines
+def delete_elsewhere(a, b, logs):
+    """Learn a memory on `a`, push its deletion from `b`, and return its name."""
     [name] = a("learn", logs(SAID, "Look at the cart."))["added"]
     a("pin", name)
     settle(a, b)
     b("delete", name, "--yes")
     b.sync()
+    return name
+
+
+def test_a_delete_on_one_machine_masks_the_archive_and_history_of_the_other(all_tier, machines, home, logs):
+    a, b, _ = machines
+    name = delete_elsewhere(a, b, logs)
     assert a.sync()["erased"] == [name]
     assert holding(a.root, "zanzibar") + holding(home / ".local", "zanzibar") == []
     assert a("recall", "cart")["hits"]
@@ -414,11 +420,7 @@ def test_a_purge_takes_from_the_remote_what_a_project_pushed_before_it_was_priva
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
 def test_any_command_masks_what_a_killed_sync_had_removed(all_tier, machines, home, logs):
     a, b, _ = machines
-    [name] = a("learn", logs(SAID, "Look at the cart."))["added"]
-    a("pin", name)
-    settle(a, b)
-    b("delete", name, "--yes")
-    b.sync()
+    name = delete_elsewhere(a, b, logs)
     folders = [each for each in (a.root, home / ".local", home / "Library") if each.exists()]
     for folder in folders:
         shutil.copytree(folder, f"{folder}.saved")
